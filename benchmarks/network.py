@@ -4,19 +4,19 @@ import cv2
 
 from benchmarks.harness import Timing, best_seconds
 from gaitprint.motion import network
-from gaitprint.motion.canvases import canvases_of
+from gaitprint.motion.registration import register_frames
 from gaitprint.simulation import side_walk
 
 
 def measure():
     walk = side_walk(1)
-    canvases = canvases_of(walk)
+    registered = register_frames(walk)
     cv2.setNumThreads(1)
 
     def from_cold():
         network._network.cache_clear()
-        network.impression_of(canvases)
+        network.predict(registered)
 
     yield Timing("the network: loading it, and a first pass", best_seconds(from_cold, 2))
-    yield Timing(f"the network: a pass of {len(walk)} frames", best_seconds(lambda: network.impression_of(canvases)))
-    yield Timing("aligning those frames", best_seconds(lambda: canvases_of(walk)), note="shared with `bands`")
+    yield Timing(f"the network: a pass of {len(walk)} frames", best_seconds(lambda: network.predict(registered)))
+    yield Timing("aligning those frames", best_seconds(lambda: register_frames(walk)), note="shared with `bands`")

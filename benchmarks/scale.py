@@ -16,7 +16,7 @@ from gaitprint.gallery.signatures import keep_signatures
 from gaitprint.gallery.store import open_gallery
 from gaitprint.matching.fit.matcher import HullFit
 from gaitprint.matching.fusion import Fusion
-from gaitprint.recognition.signatures import Signer
+from gaitprint.recognition.signatures import SignatureExtractor
 from gaitprint.simulation import Route, filmed_walk, perform, probe_cameras, side_camera, side_walk, write_clip
 
 PEOPLE = range(800, 830)
@@ -35,7 +35,7 @@ def turning(person):
 
 def write_flat_gallery(path, size):
     """Measuring so many walks would take long, so each is a scrap of one walk with a blend of two signatures."""
-    fusion, random = Signer(Fusion()), np.random.default_rng(0)
+    fusion, random = SignatureExtractor(Fusion()), np.random.default_rng(0)
     few, scrap = [fusion.signature(side_walk(person)) for person in PEOPLE], side_walk(PEOPLE[0]).take(slice(2))
     with open_gallery(path, create=True) as gallery:
         gallery.database.rows("PRAGMA synchronous = OFF")

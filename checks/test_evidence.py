@@ -19,9 +19,9 @@ from gaitprint.gallery.store import open_gallery
 from gaitprint.recognition.comparison import Comparison
 from gaitprint.recognition.decision import decide
 from gaitprint.recognition.index import Index
-from gaitprint.recognition.passes import memory_passes, signed
+from gaitprint.recognition.passes import extract_signatures, memory_passes
 from gaitprint.recognition.recogniser import Recogniser
-from gaitprint.recognition.weighing import weigh
+from gaitprint.recognition.weight_of_evidence import weigh_evidence
 from tests.recognition.spoiling import CONDITIONS, behind_wall, resized
 
 NAMED_PEOPLE = int(os.environ.get("GAITPRINT_NAMED_PEOPLE", "1"))
@@ -42,7 +42,7 @@ def gallery_of(path, people):
 
 def ratio(comparison, person):
     try:
-        return weigh(comparison, person).log10_lr
+        return weigh_evidence(comparison, person).log10_lr
     except InputError:
         return math.nan
 
@@ -126,14 +126,15 @@ def half_as_cohort(known, questioned):
     """Rank-1 without and with the other half of the people as the cohort, over 20 ways to halve them."""
     own = [one for person, clips in known.items() for one in memory_passes([*chain(*clips)], person)]
     everyone, random, right = Recogniser(Settings(None), own).index, np.random.default_rng(0), []
-    signer = everyone.signer
+    extractor = everyone.extractor
     probes = {
-        p: [signed(memory_passes(clip, probes=True), signer) for clip in clips] for p, clips in questioned.items()
+        p: [extract_signatures(memory_passes(clip, probes=True), extractor) for clip in clips]
+        for p, clips in questioned.items()
     }
     for enrolled in chain(*(np.array_split(random.permutation(sorted(known)), 2) for _ in range(20))):
         gallery = {one: signature for one, signature in everyone.known.items() if one.person in enrolled}
         others = [dict(ChainMap(*clips)) for person, clips in probes.items() if person not in enrolled]
-        both = Index(signer, gallery), Index(signer, gallery, others)
+        both = Index(extractor, gallery), Index(extractor, gallery, others)
         for person in enrolled:
             right += [
                 [person in Comparison.of(one, clip).ranking(1) for one in both] for clip in probes.get(person, [])

@@ -5,9 +5,9 @@ from numpy.random import Generator
 
 from gaitprint.core.arrays import Floats, Integers
 from gaitprint.core.kernel import kernel
-from gaitprint.motion.canvases import COLUMNS, ROWS
 from gaitprint.motion.harmonics import waves
 from gaitprint.motion.network import REGIONS
+from gaitprint.motion.registration import COLUMNS, ROWS
 from gaitprint.motion.stride_pictures import HARMONICS, ORDERS
 from training.examples import DAYS, EXAMPLE, LEVELS, OTHER_ACTION, TAKES, WALKING
 

@@ -10,8 +10,8 @@ from gaitprint.core.arrays import Floats, Image, Integers
 from gaitprint.core.errors import InputError
 from gaitprint.core.runs import Silhouettes, mask_runs
 from gaitprint.core.walk import Origin, Walk
-from gaitprint.motion.canvases import COLUMNS, ROWS, canvases_of
 from gaitprint.motion.network import REGIONS
+from gaitprint.motion.registration import COLUMNS, ROWS, register_frames
 from gaitprint.motion.stride_pictures import ORDERS, stride_pictures
 from training.actions import other_action
 from training.bodies import Figure, Person, dressed, new_person
@@ -120,5 +120,5 @@ def _fill(
 
 
 def _pictures(walk: Walk, period_s: float | None) -> Integers:
-    pictures = stride_pictures(canvases_of(walk, period=period_s))
+    pictures = stride_pictures(register_frames(walk, period=period_s))
     return np.rint(np.nan_to_num(pictures) * LEVELS).clip(-127, 127).transpose(1, 2, 0)

@@ -8,8 +8,8 @@ import onnx
 import torch
 from onnx import helper, numpy_helper
 
-from gaitprint.motion.canvases import COLUMNS, ROWS
 from gaitprint.motion.network import OUTPUTS
+from gaitprint.motion.registration import COLUMNS, ROWS
 from gaitprint.motion.stride_pictures import ORDERS
 from training.model import GaitNetwork
 

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from gaitprint.motion.canvases import COLUMNS, ROWS
 from gaitprint.motion.network import PART_SIZE, REGIONS, WHOLE_SIZE, WHOLES
+from gaitprint.motion.registration import COLUMNS, ROWS
 from gaitprint.motion.stride_pictures import ORDERS
 
 _REGION_WIDTH, _CONTEXT_WIDTH, _DROPPED = 128, 32, 0.12

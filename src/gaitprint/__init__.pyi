@@ -9,12 +9,12 @@ from .api.capture import Station as Station
 from .api.capture import check_cameras as check_cameras
 from .api.capture import erase_recordings as erase_recordings
 from .api.capture import link_station as link_station
-from .api.casework.kept import case_history as case_history
-from .api.casework.kept import delete_case as delete_case
-from .api.casework.kept import list_cases as list_cases
-from .api.casework.kept import repeat_case as repeat_case
 from .api.casework.outcome import CaseOutcome as CaseOutcome
 from .api.casework.report import write_case_report as write_case_report
+from .api.casework.stored_cases import case_history as case_history
+from .api.casework.stored_cases import delete_case as delete_case
+from .api.casework.stored_cases import list_cases as list_cases
+from .api.casework.stored_cases import repeat_case as repeat_case
 from .api.check_calibration import RigCheck as RigCheck
 from .api.check_calibration import check_calibration as check_calibration
 from .api.check_gallery import check_gallery as check_gallery
@@ -23,6 +23,9 @@ from .api.compare import write_comparison_report as write_comparison_report
 from .api.demo import demo as demo
 from .api.describe import Description as Description
 from .api.describe import describe as describe
+from .api.edit_gallery import move_walk as move_walk
+from .api.edit_gallery import rename as rename
+from .api.edit_gallery import set_consent as set_consent
 from .api.enroll import Enrolment as Enrolment
 from .api.enroll import EnrolmentRequest as EnrolmentRequest
 from .api.enroll import enroll as enroll
@@ -35,9 +38,6 @@ from .api.evaluate import evaluate as evaluate
 from .api.export import export as export
 from .api.identify import Identifier as Identifier
 from .api.identify import identify as identify
-from .api.mending import move_walk as move_walk
-from .api.mending import rename as rename
-from .api.mending import set_consent as set_consent
 from .api.people import forget as forget
 from .api.people import list_people as list_people
 from .api.people import list_unenrolled as list_unenrolled

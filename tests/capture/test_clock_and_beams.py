@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gaitprint.capture.beams import Beam
-from gaitprint.capture.clock import Clock, Tally
+from gaitprint.capture.clock import Clock, FrameCounter
 
 
 @pytest.mark.parametrize("drift", [-1e-4, 0, 1e-4])
@@ -29,10 +29,10 @@ def test_a_clock_is_not_trusted_during_the_burst_with_which_a_stream_opens():
 @pytest.mark.parametrize("seed", range(5))
 def test_planted_drops_are_counted_from_timestamps_in_milliseconds(seed):
     missing = np.random.default_rng(seed).choice(np.arange(2, 299), 25, replace=False)
-    tally = Tally()
+    counter = FrameCounter()
     for step_s in [None, *np.diff(np.round(np.delete(np.arange(300), missing) / 29.97, 3))]:
-        tally.count(step_s)
-    assert (tally.frames, tally.dropped, round(tally.fps)) in [(275, 25, 30), (275, 25, 29)]
+        counter.count(step_s)
+    assert (counter.frames, counter.dropped, round(counter.fps)) in [(275, 25, 30), (275, 25, 29)]
 
 
 def break_times(walker_column, gain=lambda time_s: 1):

@@ -7,7 +7,7 @@ import pytest
 from gaitprint.api.enroll import enroll
 from gaitprint.api.enroll_apart import Job, enroll_apart
 from gaitprint.api.enrolled_walks import list_walks
-from gaitprint.capture.shelf import Shelf
+from gaitprint.capture.folder import CaptureFolder
 from gaitprint.core.errors import DoubtfulEnrolmentError
 from gaitprint.core.reading import ReadOptions
 from gaitprint.formats.cameras import write_rig
@@ -19,9 +19,9 @@ FPS = 12
 
 
 def test_a_rigs_longest_pass_is_not_taken_for_the_subjects(tmp_path):
-    shelf, rig, gallery = Shelf(tmp_path / "recordings"), tuple(RIG[n] for n in (0, 2, 5, 7)), tmp_path / "g"
-    walk, times = shelf.new_walk("p1"), np.arange(0, 4.5, 1 / FPS)
-    shelf.put({"path": f"walks/{walk.name}", "subject": "p1", "started": "2026-01-01T10:00:00+00:00"})
+    captures, rig, gallery = CaptureFolder(tmp_path / "recordings"), tuple(RIG[n] for n in (0, 2, 5, 7)), tmp_path / "g"
+    walk, times = captures.new_walk("p1"), np.arange(0, 4.5, 1 / FPS)
+    captures.put({"path": f"walks/{walk.name}", "subject": "p1", "started": "2026-01-01T10:00:00+00:00"})
     walkers = [perform(n, route=Route(TUNNEL_HEADING_DEG, length_m)) for n, length_m in ((1, 2.6), (2, 3.6))]
     for camera in rig:
         views = [silhouettes(one, camera, times) for one in walkers]

@@ -12,10 +12,10 @@ import pytest
 from typer.testing import CliRunner
 
 from gaitprint.api.capture import SessionPlan, Station, erase_recordings
+from gaitprint.capture.folder import CaptureFolder
 from gaitprint.capture.recorder import Recorder
 from gaitprint.capture.session import Session
 from gaitprint.capture.settings import read_settings
-from gaitprint.capture.shelf import Shelf
 from gaitprint.cli.app import app
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.formats.footage import open_footage
@@ -69,24 +69,24 @@ def test_hostile_ids_stay_text_and_are_erased_one_by_one(settings, tmp_path, unt
 
 
 def test_rows_and_columns_of_the_users_own_are_kept_and_their_footage_is_never_deleted(settings, tmp_path):
-    path, shelf = settings({"a": None}), Shelf(tmp_path / "recordings")
-    (shelf.folder / "walks").mkdir(parents=True)
+    path, captures = settings({"a": None}), CaptureFolder(tmp_path / "recordings")
+    (captures.folder / "walks").mkdir(parents=True)
     (tmp_path / "own.mp4").touch()
-    shelf.manifest.write_text("Path;Subject;sex\n../own.mp4;p1;f\nwalks/..;p1;f\nwalks/0007-p2;p2;m\n")
-    shelf.put({"path": f"walks/{shelf.new_walk('p3').name}", "subject": "p3"})
+    captures.manifest.write_text("Path;Subject;sex\n../own.mp4;p1;f\nwalks/..;p1;f\nwalks/0007-p2;p2;m\n")
+    captures.put({"path": f"walks/{captures.new_walk('p3').name}", "subject": "p3"})
     assert erase_recordings(path, "p1") == 2
-    rows = [(row.name, row.sex) for row in read_manifest(shelf.manifest)]
+    rows = [(row.name, row.sex) for row in read_manifest(captures.manifest)]
     assert (rows, (tmp_path / "own.mp4").exists()) == ([("walks/0007-p2", "m"), ("walks/0008-p3", "")], True)
     with pytest.raises(InputError, match="no walk of p1"):
         erase_recordings(path, "p1")
 
 
 def test_a_background_that_is_old_or_lacks_a_camera_is_not_used(tmp_path):
-    shelf = Shelf(tmp_path)
-    (shot := shelf.new_background() / "a.mkv").touch()
-    assert (shelf.background("a"), shelf.background("ab")) == (shot.parent, None)
+    captures = CaptureFolder(tmp_path)
+    (shot := captures.new_background() / "a.mkv").touch()
+    assert (captures.background("a"), captures.background("ab")) == (shot.parent, None)
     os.utime(shot, (0, time.time() - 3 * 3600))
-    assert shelf.background("a") is None
+    assert captures.background("a") is None
 
 
 def test_start_and_stop_with_a_preview_and_an_enrolment_that_fails_in_words(settings, tmp_path, until):
@@ -116,7 +116,9 @@ def test_a_file_plays_once_and_ends(settings, tmp_path, until):
 def test_only_a_walk_from_entry_to_exit_counts(settings, tmp_path, until):
     recorder, walks, missed = Recorder(read_settings(settings({"a": STILL}, zones=ZONES))), [], []
     until(lambda: recorder.cameras()[0].frames > 30)
-    session = Session(SessionPlan("p01", "yes", walks=1), recorder, Shelf(tmp_path), walks.append, missed.append)
+    session = Session(
+        SessionPlan("p01", "yes", walks=1), recorder, CaptureFolder(tmp_path), walks.append, missed.append
+    )
     now_s = time.perf_counter()
     # Someone comes back through the exit, steps into the entry, and only then sets off.
     for crossing in [("exit", now_s - 0.3), ("entry", now_s - 0.2), ("entry", now_s), ("exit", now_s + 0.5)]:
@@ -162,9 +164,9 @@ def test_a_turned_or_mirrored_source_is_recorded_as_its_file_reads(
 
 def test_stations_that_share_a_folder_lose_no_row(tmp_path):
     def record(subject):
-        shelf = Shelf(tmp_path / "recordings")
+        captures = CaptureFolder(tmp_path / "recordings")
         for _ in range(8):
-            shelf.put({"path": f"walks/{shelf.new_walk(subject).name}", "subject": subject})
+            captures.put({"path": f"walks/{captures.new_walk(subject).name}", "subject": subject})
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(record, "abcd"))
@@ -173,8 +175,8 @@ def test_stations_that_share_a_folder_lose_no_row(tmp_path):
 
 
 def test_a_walk_that_is_erased_while_it_is_recorded_stays_erased(tmp_path):
-    shelf = Shelf(tmp_path / "recordings")
-    shelf.put(row := {"path": f"walks/{shelf.new_walk('p1').name}", "subject": "p1"})
-    assert shelf.erase("p1") == 1
-    shelf.amend([row], {"notes": "finished"})
-    assert shelf.rows() == []
+    captures = CaptureFolder(tmp_path / "recordings")
+    captures.put(row := {"path": f"walks/{captures.new_walk('p1').name}", "subject": "p1"})
+    assert captures.erase("p1") == 1
+    captures.amend([row], {"notes": "finished"})
+    assert captures.rows() == []

@@ -10,7 +10,7 @@ from gaitprint.formats.cameras import read_rig, write_rig
 from gaitprint.formats.footage import open_footage
 from gaitprint.formats.manifest import read_manifest
 from gaitprint.simulation import filmed_walk, tunnel_rig
-from gaitprint.simulation.sets import SetPlan, Stage, takes
+from gaitprint.simulation.sets import SetPlan, Stage, planned_walks
 
 SMALL = ["--people", "1", "--gallery-walks", "1", "--fps", "4"]
 
@@ -45,7 +45,7 @@ def test_people_walk_where_the_users_rig_looks():
     rig = tuple(camera.resized((640, 480)) for camera in rig)
     stage = Stage.around(rig)
     assert stage.route.middle_m == pytest.approx((20, -7), abs=0.3)
-    walk = next(takes(SetPlan())).performed(stage)
+    walk = next(planned_walks(SetPlan())).performed(stage)
     assert np.median([len(filmed_walk(walk, camera, fps=10)) for camera in rig]) > 9 * walk.duration_s > 25
 
 

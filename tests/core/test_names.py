@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gaitprint
-from gaitprint.capture.shelf import Shelf
+from gaitprint.capture.folder import CaptureFolder
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.names import canonical_name, visible_name
 from gaitprint.formats.manifest import read_manifest
@@ -49,7 +49,7 @@ def test_twins_in_a_list_of_walks_are_one_subject_and_all_are_erased(tmp_path):
     listed = tmp_path / "walks.csv"
     listed.write_text("\n".join(["path,subject", *(f"a.mp4,{name}" for name in TWINS), "b.mp4,p2"]), encoding="utf-8")
     assert {row.subject for row in read_manifest(listed)} == {"Zoë Li", "p2"}
-    assert Shelf(tmp_path).erase("Zoë Li") == len(TWINS)
+    assert CaptureFolder(tmp_path).erase("Zoë Li") == len(TWINS)
     listed.write_text("path,subject\na.mp4,\u200b\u2060", encoding="utf-8")
     with pytest.raises(InputError, match=r"line 2: subject is"):
         read_manifest(listed)

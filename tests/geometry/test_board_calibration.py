@@ -13,7 +13,7 @@ from gaitprint.formats.board_footage import board_footage
 from gaitprint.formats.cameras import write_rig
 from gaitprint.formats.pictures import write_picture
 from gaitprint.formats.video_writer import write_video
-from gaitprint.geometry.calibration.boards import Board, Sighting
+from gaitprint.geometry.calibration.boards import Board, BoardDetection
 from gaitprint.geometry.calibration.lenses import lens_from_board
 from gaitprint.geometry.calibration.poses import posed_by_board
 
@@ -45,8 +45,10 @@ def photo(board, camera):
     return cv2.resize(cv2.GaussianBlur(sharp, (0, 0), 1), SIZE, interpolation=cv2.INTER_AREA)
 
 
-def sighting(camera, points_m=CHESS.points_m, seed=0):
-    return Sighting(camera.project(points_m) + np.random.default_rng(seed).normal(0, 0.1, (28, 2)), CHESS.points_m)
+def detection(camera, points_m=CHESS.points_m, seed=0):
+    return BoardDetection(
+        camera.project(points_m) + np.random.default_rng(seed).normal(0, 0.1, (28, 2)), CHESS.points_m
+    )
 
 
 @pytest.mark.parametrize("board", [CHESS, CHARUCO])
@@ -68,9 +70,9 @@ def test_a_lens_from_a_video(tmp_path):
 
 def test_a_fisheye_lens_and_a_blurred_view(caplog):
     views = [replace(around(40 * n, height_m=0.3 + 0.12 * n, aside=0.2 * (n % 3 - 1)), fisheye=True) for n in range(9)]
-    sightings = [sighting(view, seed=seed) for seed, view in enumerate(views)]
-    sightings[3].pixels[::2] += 3
-    lens = lens_from_board(sightings, SIZE, "wide", fisheye=True)
+    detections = [detection(view, seed=seed) for seed, view in enumerate(views)]
+    detections[3].pixels[::2] += 3
+    lens = lens_from_board(detections, SIZE, "wide", fisheye=True)
     assert lens.fisheye
     assert lens.matrix == pytest.approx(views[0].matrix, abs=2)
     assert "left out 1 view" in caplog.text
@@ -78,7 +80,7 @@ def test_a_fisheye_lens_and_a_blurred_view(caplog):
 
 def test_a_board_that_never_tilts_gives_no_lens():
     with pytest.raises(InputError, match=r"faces the same way|don't fix"):
-        lens_from_board([sighting(around(0), seed=seed) for seed in range(5)], SIZE, "still")
+        lens_from_board([detection(around(0), seed=seed) for seed in range(5)], SIZE, "still")
 
 
 def test_poses_from_one_photo_each_of_a_board_on_the_floor(tmp_path):
@@ -101,7 +103,7 @@ def test_a_camera_that_misses_the_floor_is_chained_through_its_neighbour():
     rig, random = [around(70 * n, f"cam{n}") for n in range(3)], np.random.default_rng(0)
     moved = [CHESS.points_m @ cv2.Rodrigues(random.normal(0, 0.2, 3))[0] + random.normal(0, 0.1, 3) for _ in range(11)]
     places, instants = [CHESS.points_m, *moved], [range(6), range(1, 12), range(6, 12)]
-    seen = [{at: sighting(c, places[at], at + 20 * n) for at in instants[n]} for n, c in enumerate(rig)]
+    seen = [{at: detection(c, places[at], at + 20 * n) for at in instants[n]} for n, c in enumerate(rig)]
     for (found, error_px), camera in zip(posed_by_board(rig, seen), rig, strict=True):
         assert found.centre_m == pytest.approx(camera.centre_m, abs=0.003)
         assert error_px < 0.16
@@ -146,5 +148,5 @@ def test_a_board_that_is_too_small_to_fix_the_floor_is_refused(square_m, fixes_f
     for seed in range(5):
         pixels = camera.project(points_m) + np.random.default_rng(seed).normal(0, 0.25, (len(points_m), 2))
         with nullcontext() if fixes_floor else pytest.raises(InputError, match="too small"):
-            ((found, _),) = posed_by_board([lens], [{0: Sighting(points_m=points_m, pixels=pixels)}])
+            ((found, _),) = posed_by_board([lens], [{0: BoardDetection(points_m=points_m, pixels=pixels)}])
             assert found.centre_m[2] == pytest.approx(2.2, abs=0.03)

@@ -36,7 +36,7 @@ def ball(camera, radius_m=0.5):
     return (np.linalg.norm(np.cross(rays, camera.centre_m), axis=-1) < radius_m).astype(np.uint8)
 
 
-def brute_force(rig, masks, dissent, forgive_holes):
+def brute_force(rig, masks, allowed_misses, forgive_holes):
     present = [(camera, mask) for camera, mask in zip(rig, masks, strict=True) if mask is not None]
     viewers, against = np.zeros((2, len(GRID)))
     for camera, mask in present:
@@ -48,7 +48,7 @@ def brute_force(rig, masks, dissent, forgive_holes):
         seen = ((pixels >= 0) & (pixels < camera.size)).all(axis=1)
         viewers += seen
         against[seen] += weights[pixels[seen, 1].astype(int), pixels[seen, 0].astype(int)]
-    return GRID[(viewers >= max(2, len(present) / 2)) & (np.floor(against) <= dissent)]
+    return GRID[(viewers >= max(2, len(present) / 2)) & (np.floor(against) <= allowed_misses)]
 
 
 def carved(carver, masks):
@@ -69,9 +69,11 @@ def test_equals_brute_force_for_any_lens_mask_and_dissent(seed):
     masks = [ball(camera, 1.0) & (cv2.resize(random.random((18, 24)), SIZE) > 0.25) for camera in rig]
     if seed % 4 == 2:
         masks[1] = None
-    dissent, forgive_holes = seed % 2, seed % 4 > 1
-    voxels = carved(Carver(rig, voxel_m=VOXEL_M, dissent=dissent, forgive_holes=forgive_holes), masks).voxels(0)
-    expected = brute_force(rig, masks, dissent, forgive_holes)
+    allowed_misses, forgive_holes = seed % 2, seed % 4 > 1
+    voxels = carved(
+        Carver(rig, voxel_m=VOXEL_M, allowed_misses=allowed_misses, forgive_holes=forgive_holes), masks
+    ).voxels(0)
+    expected = brute_force(rig, masks, allowed_misses, forgive_holes)
     assert len(expected) > 100
     assert np.array_equal(voxels[((voxels >= -24) & (voxels < 24)).all(axis=1)], expected)
 
@@ -93,7 +95,7 @@ def test_a_hole_in_one_mask_drills_no_tunnel_and_a_blank_mask_may_be_outvoted():
     assert carved(Carver(rig, voxel_m=0.04), holed).cell_counts < 0.97 * whole.cell_counts
     assert np.array_equal(carved(Carver(rig, voxel_m=0.04, forgive_holes=True), holed).runs, whole.runs)
     assert carved(Carver(rig, voxel_m=0.04), blank).cell_counts < 0.01 * whole.cell_counts
-    assert carved(Carver(rig, voxel_m=0.04, dissent=1), blank).cell_counts >= whole.cell_counts
+    assert carved(Carver(rig, voxel_m=0.04, allowed_misses=1), blank).cell_counts >= whole.cell_counts
 
 
 def test_too_many_voxels_are_refused(monkeypatch):
@@ -102,7 +104,7 @@ def test_too_many_voxels_are_refused(monkeypatch):
         carved(Carver(ring(4)), [np.ones(SIZE[::-1], np.uint8)] * 4)
 
 
-@pytest.mark.parametrize(("count", "options"), [(1, {}), (4, {"dissent": 2}), (4, {"voxel_m": 0})])
+@pytest.mark.parametrize(("count", "options"), [(1, {}), (4, {"allowed_misses": 2}), (4, {"voxel_m": 0})])
 def test_senseless_settings_are_refused(count, options):
     with pytest.raises(UsageError):
         Carver(ring(count), **options)

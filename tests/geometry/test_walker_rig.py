@@ -17,7 +17,7 @@ from gaitprint.formats.packing import pack_walk, unpack_walk
 from gaitprint.geometry.calibration.walker.floor import moved
 from gaitprint.geometry.calibration.walker.joints import LIMB_OF_JOINT, Joints
 from gaitprint.geometry.calibration.walker.priors import usual_lens
-from gaitprint.geometry.calibration.walker.rig import Filming, rig_from_walker
+from gaitprint.geometry.calibration.walker.rig import RigRecording, rig_from_walker
 from gaitprint.simulation import Route, perform, silhouettes, write_clip
 from gaitprint.simulation.routes import resampled
 from tests.matching.simulated import camera_walk
@@ -53,8 +53,10 @@ def seen_by(camera, walker, start_s):
     return Joints(times - start_s, points_px, 1.0 * inside, silhouettes(walker, camera, times))
 
 
-def filming(walker, starts_s=STARTS_S):
-    return Filming("walk", [seen_by(*one) for one in zip(RIG, [walker] * 3, starts_s, strict=True)], not starts_s.any())
+def recording(walker, starts_s=STARTS_S):
+    return RigRecording(
+        "walk", [seen_by(*one) for one in zip(RIG, [walker] * 3, starts_s, strict=True)], not starts_s.any()
+    )
 
 
 def assert_like_the_truth(rig, *, deg, share):
@@ -70,7 +72,7 @@ def assert_like_the_truth(rig, *, deg, share):
 
 
 def test_a_figure_of_eight_gives_poses_lenses_clocks_and_the_floor():
-    found = rig_from_walker(LENSES, [filming(EIGHT)], "nothing", EIGHT.stature_m)
+    found = rig_from_walker(LENSES, [recording(EIGHT)], "nothing", EIGHT.stature_m)
     assert_like_the_truth(found.rig, deg=1, share=0.03)
     assert found.fit.offsets_s[0] - found.fit.offsets_s[0, 0] == pytest.approx(STARTS_S[0] - STARTS_S, abs=0.012)
     assert all(camera.to_scale for camera in found.rig)
@@ -78,12 +80,12 @@ def test_a_figure_of_eight_gives_poses_lenses_clocks_and_the_floor():
 
 def test_a_straight_walk_cannot_tell_when_cameras_started():
     with pytest.raises(InputError, match=r"when camera . started.*figure of eight"):
-        rig_from_walker(LENSES, [filming(LINE)], "nothing", None)
+        rig_from_walker(LENSES, [recording(LINE)], "nothing", None)
 
 
 def test_walks_are_pooled_with_clocks_of_their_own_and_known_lenses_are_kept(caplog):
     lenses = tuple(Camera(camera.name, camera.size, camera.matrix) for camera in RIG)
-    walks = [filming(LINE, np.zeros(3)), filming(LINE), filming(EIGHT)]
+    walks = [recording(LINE, np.zeros(3)), recording(LINE), recording(EIGHT)]
     found = rig_from_walker(lenses, walks, "lenses", EIGHT.stature_m)
     assert_like_the_truth(found.rig, deg=1, share=0.03)
     assert [camera.matrix[0, 0] for camera in found.rig] == [330, 380, 300]
@@ -97,13 +99,13 @@ def floorless():
 
 
 def test_a_rig_whose_origin_is_a_camera_gets_its_floor_even_from_a_straight_walk(floorless):
-    found = rig_from_walker(floorless, [filming(LINE)], "poses", None)
+    found = rig_from_walker(floorless, [recording(LINE)], "poses", None)
     assert_like_the_truth(found.rig, deg=1.5, share=0.025)
     assert all(camera.floor and camera.to_scale for camera in found.rig)
 
 
 def test_a_rig_file_in_another_unit_or_of_other_cameras_is_refused(floorless):
-    in_step = [filming(EIGHT, np.zeros(3))]
+    in_step = [recording(EIGHT, np.zeros(3))]
     with pytest.raises(InputError, match="probably not metres"):
         rig_from_walker(moved(floorless, np.eye(3), np.zeros(3), 1000), in_step, "poses", None)
     with pytest.raises(InputError):
@@ -113,7 +115,7 @@ def test_a_rig_file_in_another_unit_or_of_other_cameras_is_refused(floorless):
 def test_a_camera_that_follows_someone_else_is_refused():
     other = seen_by(RIG[2], perform(2, route=Route(100, 7, turn_deg=200, bend_m=7)), 0)
     with pytest.raises(InputError, match="figure of eight"):
-        rig_from_walker(LENSES, [Filming("walk", [*filming(EIGHT).joints[:2], other], False)], "nothing", None)
+        rig_from_walker(LENSES, [RigRecording("walk", [*recording(EIGHT).joints[:2], other], False)], "nothing", None)
 
 
 def test_videos_give_a_file_that_says_that_its_scale_is_assumed(tmp_path, with_model):

@@ -7,8 +7,8 @@ import pytest
 from gaitprint.core.runs import Silhouettes
 from gaitprint.matching.bands.matcher import Bands
 from gaitprint.matching.support import Explains
+from gaitprint.motion.box_smoothing import smooth_boxes
 from gaitprint.motion.period import step_period
-from gaitprint.motion.track import follow
 from gaitprint.simulation import Route, filmed_walk, perform, side_camera
 
 PEOPLE = range(1, 9)
@@ -60,7 +60,7 @@ def test_standing_the_walker_upright_defeats_a_bag_and_a_rolled_camera():
 @pytest.mark.parametrize("heading_deg", [0, 30, 135, 300])
 def test_the_view_is_measured_from_growth_and_travel(heading_deg):
     oblique = walk(1, heading_deg=heading_deg)
-    track = follow(oblique, oblique.times / step_period(oblique))
+    track = smooth_boxes(oblique, oblique.times / step_period(oblique))
     assert np.degrees(track.obliquity) == pytest.approx(abs((heading_deg + 90) % 180 - 90), abs=5)
 
 

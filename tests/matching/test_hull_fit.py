@@ -8,7 +8,7 @@ from gaitprint.core.runs import Silhouettes
 from gaitprint.geometry.projection import project_hulls
 from gaitprint.matching.fit.matcher import HullFit
 from gaitprint.matching.fit.outlines import Outlines
-from gaitprint.matching.fit.posing import Refiner, body_poses, first_stances, fit_stances
+from gaitprint.matching.fit.posing import Refiner, body_poses, fit_alignment, initial_alignment
 from gaitprint.matching.fit.template import Template, template_arrays
 from gaitprint.motion.camera_gait import camera_gait
 from gaitprint.simulation import perform
@@ -45,9 +45,9 @@ def test_offsets_recover_a_planted_outline(grown_px):
 
 def test_posing_recovers_a_wrong_start_and_the_stature():
     walk, template = camera_walk(2, "side", "veer"), Template.of(template_arrays(hull_walk(2)))
-    true = first_stances(walk, camera_gait(walk), 30)
+    true = initial_alignment(walk, camera_gait(walk), 30)
     wrong = replace(true, pivots_m=true.pivots_m + np.array([0.1, 0.04, 0.03]), phases=true.phases + 18)
-    fitted, _ = fit_stances(wrong, [template], foot_is_given=False)
+    fitted, _ = fit_alignment(wrong, [template], foot_is_given=False)
     fitted = Refiner.at(wrong, fitted, [template]).refined(fitted, [template], 2)
     assert np.abs(fitted.offsets_px([template])).mean() < 0.5 * np.abs(wrong.offsets_px([template])).mean()
     assert np.median(np.abs((fitted.phases - true.phases + 16) % 32 - 16)) <= 1
@@ -93,5 +93,5 @@ def test_a_slow_first_step_counts_as_one():
     gait = camera_gait(walk)
     keys = gait.mid_stance_times[1:] - np.eye(len(gait.mid_stance_times) - 1)[0] * 0.7 * gait.step_period
     slow = replace(gait, mid_stance_times=keys, left_foot_passes=gait.left_foot_passes[1:])
-    slip = first_stances(walk, slow, 30).phases[-1] - first_stances(walk, gait, 30).phases[-1]
+    slip = initial_alignment(walk, slow, 30).phases[-1] - initial_alignment(walk, gait, 30).phases[-1]
     assert abs((slip + 16) % 32 - 16) <= 1

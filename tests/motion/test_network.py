@@ -7,8 +7,8 @@ import pytest
 from gaitprint.core.errors import InputError
 from gaitprint.core.runs import Silhouettes
 from gaitprint.intake.walks import walks_in
-from gaitprint.motion.canvases import Canvases, canvases_of
-from gaitprint.motion.network import FILE, REGIONS, impression_of
+from gaitprint.motion.network import FILE, REGIONS, predict
+from gaitprint.motion.registration import RegisteredFrames, register_frames
 from gaitprint.motion.stride_pictures import OTHER_FOOT_FIRST, stride_pictures
 from gaitprint.motion.walking import check_walking
 from gaitprint.simulation import side_walk
@@ -17,7 +17,7 @@ from tests.segmentation.planted import Clip, moved, walker
 
 
 def seen(one):
-    return impression_of(canvases_of(one))
+    return predict(register_frames(one))
 
 
 def test_the_file_is_small():
@@ -28,10 +28,10 @@ def test_stride_pictures_recover_a_planted_harmonic():
     steps, body = np.linspace(0, 6, 90, endpoint=False), np.zeros((80, 64), np.float32)
     body[8:72, 20:44] = 1
     cells = body * (0.5 + 0.3 * np.cos(np.pi * steps) - 0.1 * np.sin(2 * np.pi * steps))[:, None, None]
-    canvases = Canvases(steps, cells.astype(np.float32), steps, np.ones(90), 0)
-    pictures = stride_pictures(canvases)
+    registered = RegisteredFrames(steps, cells.astype(np.float32), steps, np.ones(90), 0)
+    pictures = stride_pictures(registered)
     assert pictures[:, 32, 24] == pytest.approx([0.5, 0.3, 0, 0, 0.1, 0, 0, 0, 0], abs=0.01)
-    later = stride_pictures(replace(canvases, steps=steps + 1))
+    later = stride_pictures(replace(registered, steps=steps + 1))
     assert later == pytest.approx(pictures * OTHER_FOOT_FIRST[:, None, None], abs=1e-4)
 
 
@@ -48,10 +48,10 @@ def test_it_sees_a_rucksack_where_it_is():
 
 
 def test_threads_share_the_network_without_mixing_their_walks():
-    canvases = [canvases_of(side_walk(person)) for person in (1, 2, 3)] * 10
+    registered = [register_frames(side_walk(person)) for person in (1, 2, 3)] * 10
     with ThreadPoolExecutor(6) as pool:
-        together = [one.wholes for one in pool.map(impression_of, canvases)]
-    assert np.array_equal(together, [impression_of(one).wholes for one in canvases])
+        together = [one.wholes for one in pool.map(predict, registered)]
+    assert np.array_equal(together, [predict(one).wholes for one in registered])
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,12 @@ from typer.testing import CliRunner
 
 import gaitprint
 from gaitprint.cli.app import app
+from gaitprint.recognition.condition_mismatch import atypicality
 from gaitprint.recognition.conditions import RECORD, measure
-from gaitprint.recognition.fairness import atypicality
 from gaitprint.recognition.occlusion import WholeBodies
 from gaitprint.recognition.passes import memory_passes
 from gaitprint.recognition.recogniser import Recogniser
-from gaitprint.recognition.weighing import weigh
+from gaitprint.recognition.weight_of_evidence import weigh_evidence
 from gaitprint.simulation import perform, side_camera, side_walk, write_clip
 from tests.matching.simulated import camera_walk, hull_walk
 from tests.recognition.spoiling import CONDITIONS, behind_wall
@@ -34,7 +34,7 @@ def gallery(tmp_path_factory):
 
 def ratio(recogniser, walk, person="named"):
     try:
-        return weigh(recogniser.comparison([walk]), person).log10_lr
+        return weigh_evidence(recogniser.comparison([walk]), person).log10_lr
     except gaitprint.InputError:
         return math.nan
 

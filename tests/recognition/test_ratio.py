@@ -6,17 +6,17 @@ from scipy import stats
 
 from gaitprint.features.framing import height_px
 from gaitprint.motion.period import frame_interval
+from gaitprint.recognition.camera_setup import CameraSetup, Placement
 from gaitprint.recognition.conditions import measure
-from gaitprint.recognition.decision import stranger_chance, student_tail
-from gaitprint.recognition.filming import Filming, Placement
+from gaitprint.recognition.decision import false_match_probability, student_tail
 from gaitprint.recognition.ranking import best_by_label, pool_passes
 from gaitprint.recognition.ratio import (
     Spread,
     in_words,
-    lead,
-    leads_among,
     log10_bounds,
     log10_lr,
+    normalised_among,
+    normalised_score,
 )
 from gaitprint.simulation import side_walk
 from tests.matching.simulated import camera_walk, hull_walk
@@ -24,7 +24,7 @@ from tests.matching.simulated import camera_walk, hull_walk
 
 def is_match(scores, rate, deviation=None):
     *others, best = np.sort(scores)
-    return stranger_chance(best, np.array(others), deviation and Spread(deviation)) <= rate
+    return false_match_probability(best, np.array(others), deviation and Spread(deviation)) <= rate
 
 
 @given(st.floats(-5, 40), st.integers(2, 60))
@@ -48,7 +48,9 @@ def test_a_heavy_tail_in_a_large_gallery_raises_no_more_alarms():
 def test_a_spread_that_is_known_from_rendered_walks_keeps_the_stated_rate():
     random = np.random.default_rng(0)
     spread = Spread.of(list(random.normal(size=(60, 14))), rendered=True)
-    chances = [stranger_chance(scores[-1], scores[:-1], spread) for scores in np.sort(random.normal(size=(2000, 15)))]
+    chances = [
+        false_match_probability(scores[-1], scores[:-1], spread) for scores in np.sort(random.normal(size=(2000, 15)))
+    ]
     assert 0.02 < np.mean(np.array(chances) <= 0.05) < 0.06
 
 
@@ -62,12 +64,12 @@ def test_a_clear_lead_is_a_match_unless_someone_else_has_one_too():
 def test_leads_among_equals_leaving_each_out():
     scores = np.random.default_rng(0).normal(5, 2, 12)
     slow = [(scores[i] - np.delete(scores, i).mean()) / np.delete(scores, i).std(ddof=1) for i in range(12)]
-    assert leads_among(scores) == pytest.approx(slow)
+    assert normalised_among(scores) == pytest.approx(slow)
 
 
 @given(st.lists(st.floats(-3, 1e12), max_size=20), st.integers(10, 5000))
-def test_ratios_are_finite_bounded_and_never_fall_as_the_lead_grows(own_leads, people):
-    ratios = log10_lr(np.array([-np.inf, *np.linspace(-4, 20, 49), np.inf]), people, np.array(own_leads))
+def test_ratios_are_finite_bounded_and_never_fall_as_the_lead_grows(genuine_scores, people):
+    ratios = log10_lr(np.array([-np.inf, *np.linspace(-4, 20, 49), np.inf]), people, np.array(genuine_scores))
     least, most = log10_bounds(people)
     assert ((least <= ratios) & (ratios <= most)).all()
     assert np.diff(ratios).min() > -0.02
@@ -76,7 +78,7 @@ def test_ratios_are_finite_bounded_and_never_fall_as_the_lead_grows(own_leads, p
 def test_other_people_average_a_ratio_of_at_most_about_one():
     """Any sound likelihood ratio has a mean of 1 where the other proposition holds."""
     scores = np.random.default_rng(0).normal(size=(40000, 21))
-    ratios = 10 ** log10_lr(lead(scores[:, 0], scores[:, 1:]), 20, np.array([6.0, 8, 10]))
+    ratios = 10 ** log10_lr(normalised_score(scores[:, 0], scores[:, 1:]), 20, np.array([6.0, 8, 10]))
     assert 0.2 < ratios.mean() < 1.1
 
 
@@ -87,8 +89,8 @@ def test_a_reference_that_hardly_tells_people_apart_gives_weak_evidence():
 
 def test_a_clip_whose_scores_all_lie_close_earns_no_larger_lead_by_that():
     scores = np.array([-1.0, 0, 1])
-    assert lead(5, scores, 1) == lead(5, scores, 0.1) == 5
-    assert lead(0.05, scores / 100, 1) < 0.1
+    assert normalised_score(5, scores, 1) == normalised_score(5, scores, 0.1) == 5
+    assert normalised_score(0.05, scores / 100, 1) < 0.1
 
 
 def test_words():
@@ -106,9 +108,9 @@ def test_passes_pool_and_people_take_their_best_walk():
 
 def test_reference_walks_take_on_the_probes_rate_size_and_camera():
     probe = side_walk(1, fps=10)
-    flat = Filming.of(measure(probe)).imitated(camera_walk(2))
+    flat = CameraSetup.of(measure(probe)).imitated(camera_walk(2))
     assert (frame_interval(flat), height_px(flat)) == pytest.approx((0.1, height_px(probe)), rel=0.18)
     far = camera_walk(1, "cctv")
-    filmed = Filming.of(measure(far), Placement.of(far)).imitated(hull_walk(1))
+    filmed = CameraSetup.of(measure(far), Placement.of(far)).imitated(hull_walk(1))
     assert filmed.camera is far.camera
     assert height_px(filmed) == pytest.approx(height_px(far), rel=0.13)

@@ -5,7 +5,7 @@ from scipy import ndimage
 from scipy.sparse import csgraph, lil_array
 
 from gaitprint.core.runs import Silhouettes, draw_runs, mask_runs
-from gaitprint.intake.course import mask_changes
+from gaitprint.intake.track_measurements import mask_changes
 from gaitprint.segmentation.cut import minimum_cut
 from gaitprint.segmentation.figures import connected_pieces
 

@@ -18,7 +18,7 @@ from gaitprint.formats.cameras import pick_camera, read_lenses, write_rig
 from gaitprint.formats.destinations import new_file
 from gaitprint.formats.footage import open_footage
 from gaitprint.formats.points import PointList, read_points
-from gaitprint.geometry.calibration.boards import Board, Sighting
+from gaitprint.geometry.calibration.boards import Board, BoardDetection
 from gaitprint.geometry.calibration.conversion import converted_rig
 from gaitprint.geometry.calibration.lenses import board_error_px, lens_from_board
 from gaitprint.geometry.calibration.points import FEWEST_TO_CHECK, camera_from_points
@@ -133,19 +133,19 @@ def calibrate_from_board(
             "this chessboard looks the same after a half turn, so cameras can't agree on its first corner; use one "
             "with an odd and an even count of corners, a ChArUco board, or `calibrate points`"
         )
-    sizes, sightings = zip(*parallel_map(partial(_search, board=board), footage, "Finding the board"), strict=True)
+    sizes, detections = zip(*parallel_map(partial(_search, board=board), footage, "Finding the board"), strict=True)
     cameras = [
         pick_camera(known, filmed.name if len(footage) > 1 or len(known) > 1 else None, lenses).fitted_to(
             size, size, str(filmed.paths[0])
         )
         if lenses
         else lens_from_board(list(seen.values()), size, filmed.name, fisheye=fisheye)
-        for filmed, size, seen in zip(footage, sizes, sightings, strict=True)
+        for filmed, size, seen in zip(footage, sizes, detections, strict=True)
     ]
-    sightings = tuple(map(_within_reach, cameras, sightings))
-    results = [_with_board_error(camera, list(seen.values())) for camera, seen in zip(cameras, sightings, strict=True)]
+    detections = tuple(map(_within_reach, cameras, detections))
+    results = [_with_board_error(camera, list(seen.values())) for camera, seen in zip(cameras, detections, strict=True)]
     if poses:
-        posed = posed_by_board(cameras, sightings)
+        posed = posed_by_board(cameras, detections)
         results = [replace(r, camera=camera, error_px=error) for r, (camera, error) in zip(results, posed, strict=True)]
     return _saved(path, results)
 
@@ -156,29 +156,29 @@ def lenses_alone(path: Location | None) -> Rig:
     return tuple(Camera(c.name, c.size, c.matrix, c.distortions, fisheye=c.fisheye) for c in cameras)
 
 
-def _search(footage: BoardFootage, board: Board) -> tuple[tuple[int, int], dict[int, Sighting]]:
-    sizes, sightings = set(), {}
+def _search(footage: BoardFootage, board: Board) -> tuple[tuple[int, int], dict[int, BoardDetection]]:
+    sizes, detections = set(), {}
     for instant, grey in footage.pictures():
-        if sighting := board.find(grey):
+        if detection := board.find(grey):
             sizes.add((grey.shape[1], grey.shape[0]))
-            sightings[instant] = sighting
-    if not sightings:
+            detections[instant] = detection
+    if not detections:
         cause = f"no board of {board.corners[0]}x{board.corners[1]} inner corners is seen"
         raise InputError(footage.paths[0], cause, "count the corners where four squares meet, and show the whole board")
     if len(sizes) > 1:
         cause = f"the photos differ in size ({', '.join(f'{width}x{height}' for width, height in sorted(sizes))})"
         raise InputError(footage.paths[0], cause, "take them all with one camera, held the same way")
-    return sizes.pop(), sightings
+    return sizes.pop(), detections
 
 
-def _within_reach(lens: Camera, sightings: dict[int, Sighting]) -> dict[int, Sighting]:
+def _within_reach(lens: Camera, detections: dict[int, BoardDetection]) -> dict[int, BoardDetection]:
     """Without views that lie past the fold of the lens model, unless all do."""
-    return {instant: seen for instant, seen in sightings.items() if board_error_px(lens, seen) < np.inf} or sightings
+    return {instant: seen for instant, seen in detections.items() if board_error_px(lens, seen) < np.inf} or detections
 
 
-def _with_board_error(lens: Camera, sightings: list[Sighting]) -> Calibrated:
-    errors_px = [board_error_px(lens, sighting) for sighting in sightings]
-    return Calibrated(lens, float(np.sqrt(np.mean(np.square(errors_px)))), len(sightings))
+def _with_board_error(lens: Camera, detections: list[BoardDetection]) -> Calibrated:
+    errors_px = [board_error_px(lens, detection) for detection in detections]
+    return Calibrated(lens, float(np.sqrt(np.mean(np.square(errors_px)))), len(detections))
 
 
 def _saved(path: Path, results: list[Calibrated]) -> list[Calibrated]:

@@ -115,13 +115,13 @@ def _rig(
         cause = f"a walker calibrates a rig of {_FEWEST_CAMERAS} to {MOST_CAMERAS} cameras, not {len(names)}"
         raise InputError(walks[0], cause, "give a folder with a video for each, or use `calibrate points` or `board`")
     cameras, first = read_joints(walks[0], names, given, options)
-    filmings = [first]
+    recordings = [first]
     for walk in walks[1:]:
-        own, filming = read_joints(walk, names, given, options)
+        own, recording = read_joints(walk, names, given, options)
         if [camera.size for camera in own] != [camera.size for camera in cameras]:
             raise InputError(walk, f"its pictures differ in size from those of {first.name}", _ALIKE)
-        filmings.append(filming)
-    found = rig_from_walker(cameras, filmings, known, height_m)
+        recordings.append(recording)
+    found = rig_from_walker(cameras, recordings, known, height_m)
     fit, offsets_s = found.fit, found.fit.offsets_s - found.fit.offsets_s[:, :1]
     return [
         SelfCalibrated(

@@ -8,10 +8,10 @@ from pathlib import Path
 from gaitprint.api.recordings import remember_station
 from gaitprint.api.station import Station, StationStatus
 from gaitprint.capture.feed import CameraStatus
+from gaitprint.capture.folder import CaptureFolder
 from gaitprint.capture.results import RecordedWalk
 from gaitprint.capture.session import SessionPlan
 from gaitprint.capture.settings import read_settings
-from gaitprint.capture.shelf import Shelf
 from gaitprint.core.errors import InputError
 from gaitprint.core.names import canonical_name
 from gaitprint.formats.destinations import new_folder, writing
@@ -57,20 +57,20 @@ def link_station(
     Raises:
         InputError: The settings or the gallery can't be read, or the gallery can't be written.
     """
-    shelf = Shelf(read_settings(settings).recordings)
+    captures = CaptureFolder(read_settings(settings).recordings)
     with open_gallery(gallery, passphrase=passphrase) as store:
-        remember_station(store, shelf)
-    return shelf.folder
+        remember_station(store, captures)
+    return captures.folder
 
 
 def erase_recordings(settings: str | os.PathLike[str], subject: str, *, missing_ok: bool = False) -> int:
     """Delete a subject's videos and their rows of walks.csv, and count the walks. A gallery is left as it is."""
-    shelf = Shelf(read_settings(settings).recordings)
-    if (erased := shelf.erase(canonical_name(subject))) or missing_ok:
+    captures = CaptureFolder(read_settings(settings).recordings)
+    if (erased := captures.erase(canonical_name(subject))) or missing_ok:
         return erased
-    if shelf.token:
+    if captures.token:
         log.warning(
-            "%s: no walk of %s is listed; check the id, unless `forget` has erased them", shelf.manifest, subject
+            "%s: no walk of %s is listed; check the id, unless `forget` has erased them", captures.manifest, subject
         )
         return 0
-    raise InputError(shelf.manifest, f"no walk of {subject} is listed", "check the subject's id")
+    raise InputError(captures.manifest, f"no walk of {subject} is listed", "check the subject's id")

@@ -5,13 +5,13 @@ import os
 from collections import Counter
 from dataclasses import asdict, dataclass
 
-from gaitprint.api.recordings import recordings_of, shelves, subject_of
-from gaitprint.capture.shelf import capture_key
+from gaitprint.api.recordings import capture_folders, recordings_of, subject_of
+from gaitprint.capture.folder import capture_key
 from gaitprint.core.errors import InputError
 from gaitprint.core.names import canonical_name, name_order
 from gaitprint.core.scratch import sweep_scratch
 from gaitprint.evaluation.cache_folder import clear_cache
-from gaitprint.gallery import mending
+from gaitprint.gallery import editing
 from gaitprint.gallery.stations import captures_of
 from gaitprint.gallery.store import Gallery, Person, open_gallery
 
@@ -49,15 +49,15 @@ def list_unenrolled(gallery: str | os.PathLike[str], *, passphrase: str | None =
     """
     with open_gallery(gallery, passphrase=passphrase) as store:
         recorded = Counter[str]()
-        for shelf in shelves(store, warn=False):
+        for captures in capture_folders(store, warn=False):
             try:
-                linked = captures_of(store.database, None, shelf.token)
-                recorded.update(subject_of(row) for row in shelf.rows() if capture_key(row) not in linked)
+                linked = captures_of(store.database, None, captures.token)
+                recorded.update(subject_of(row) for row in captures.rows() if capture_key(row) not in linked)
             except (InputError, OSError) as error:
                 log.warning("%s", error)
-        names = {*recorded, *mending.names_without_walks(store.database)} - {"", *(one.name for one in store.people())}
+        names = {*recorded, *editing.names_without_walks(store.database)} - {"", *(one.name for one in store.people())}
         return [
-            Unenrolled(name, recorded[name], mending.holdings(store.database, name).cases)
+            Unenrolled(name, recorded[name], editing.holdings(store.database, name).cases)
             for name in sorted(names, key=name_order)
         ]
 
@@ -89,17 +89,17 @@ def forget(
     """
     name = canonical_name(name)
     with open_gallery(gallery, passphrase=passphrase) as store:
-        database, held = store.database, mending.holdings(store.database, name)
+        database, held = store.database, editing.holdings(store.database, name)
         if walk_id is not None:
-            mending.owner_of(database, walk_id, name)
+            editing.owner_of(database, walk_id, name)
         subject, walk_ids = (name, held.walk_ids) if walk_id is None else (None, [walk_id])
         recorded = [] if keep_recordings else list(recordings_of(store, subject, walk_ids))
-        is_known = mending.person_id(database, name) is not None
+        is_known = editing.person_id(database, name) is not None
         if not is_known and not any(rows for _, rows in recorded):
             raise store.no_one_named(name)
         walks, cases = _counted(store, name, walk_ids), database.value("SELECT count(*) FROM cases")
         # The gallery comes last, so that an interrupted erasure can be run again.
-        recordings = sum(shelf.erase_rows(rows) for shelf, rows in recorded)
+        recordings = sum(captures.erase_rows(rows) for captures, rows in recorded)
         clear_cache()
         sweep_scratch()
         if is_known:

@@ -16,7 +16,7 @@ from gaitprint.core.errors import InputError, UsageError
 from gaitprint.formats.cameras import read_rig
 from gaitprint.formats.destinations import new_file, writing
 from gaitprint.simulation import Performance, Person, perform
-from gaitprint.simulation.sets import Stage, Take
+from gaitprint.simulation.sets import PlannedWalk, Stage
 from gaitprint.simulation.streaming import StreamedRig
 
 _RATES = (5, 60)
@@ -35,7 +35,7 @@ class Rehearsal:
         """Queue a new walk by the person of this number, from 1. Returns it, and its start on the streams' clock."""
         if person < 1:
             raise UsageError("people are numbered from 1")
-        performance = Take(Person.numbered(person), self._takes[person], "gallery", "straight", 1).performed(
+        performance = PlannedWalk(Person.numbered(person), self._takes[person], "gallery", "straight", 1).performed(
             self._stage
         )
         self._takes[person] += 1

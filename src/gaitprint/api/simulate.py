@@ -14,7 +14,7 @@ from gaitprint.core.parallel import parallel_map
 from gaitprint.formats.cameras import write_rig
 from gaitprint.formats.destinations import file_name, new_folder, writing
 from gaitprint.simulation.recording import write_clip
-from gaitprint.simulation.sets import SetPlan, Stage, Take, takes
+from gaitprint.simulation.sets import PlannedWalk, SetPlan, Stage, planned_walks
 
 _EMPTY_START_S = 0.5
 _RATES = (1, 240)
@@ -56,7 +56,7 @@ def simulate(
             raise UsageError(f"camera {camera.name} can't name a file or a cell; rename it")
     folder = new_folder(out)
     film = partial(_film, folder=folder, stage=stage, masks=masks, shadow=shadow, fps=fps)
-    rows = [row for rows in parallel_map(film, list(takes(plan)), "Simulating") for row in rows]
+    rows = [row for rows in parallel_map(film, list(planned_walks(plan)), "Simulating") for row in rows]
     rig, cameras = folder / "rig.toml" if stage.rig else None, folder / "cameras.toml" if stage.cameras else None
     for path, group in ((rig, stage.rig), (cameras, stage.cameras)):
         if path:
@@ -69,28 +69,30 @@ def simulate(
     return SimulatedSet(folder / "walks.csv", rig, cameras, len(rows) - probes, probes)
 
 
-def _film(take: Take, *, folder: Path, stage: Stage, masks: bool, shadow: bool, fps: float) -> list[dict[str, object]]:
-    performance, place = take.performed(stage), "gallery" if take.role == "gallery" else "probes"
+def _film(
+    planned: PlannedWalk, *, folder: Path, stage: Stage, masks: bool, shadow: bool, fps: float
+) -> list[dict[str, object]]:
+    performance, place = planned.performed(stage), "gallery" if planned.role == "gallery" else "probes"
     times_s = np.arange(0 if masks else -round(_EMPTY_START_S * fps), performance.duration_s * fps) / fps
     write = partial(write_clip, performance=performance, colour=not masks, shadow=shadow, fps=fps, times_s=times_s)
     paths = {}
-    if stage.rig and (take.role == "gallery" or not stage.cameras):
-        paths[""] = f"{place}/{take.name}"
+    if stage.rig and (planned.role == "gallery" or not stage.cameras):
+        paths[""] = f"{place}/{planned.name}"
         for camera in stage.rig:
             write(folder / paths[""] / f"{camera.name}.mp4", camera=camera)
     else:
         for camera in stage.cameras:
             # A lone camera stands for ordinary footage, which needs no calibration.
             name = camera.name if stage.rig or len(stage.cameras) > 1 else ""
-            paths[name] = f"{place}/{take.name}{'-' if name else ''}{name}.mp4"
+            paths[name] = f"{place}/{planned.name}{'-' if name else ''}{name}.mp4"
             write(folder / paths[name], camera=camera)
     facts = {
-        "day": take.day,
-        "sex": take.person.sex,
-        "recording": take.name,
+        "day": planned.day,
+        "sex": planned.person.sex,
+        "recording": planned.name,
         "true_cadence_steps_per_min": round(performance.cadence_steps_per_min, 2),
         "true_stride_m": round(performance.stride_m, 3),
         "true_stature_m": round(performance.stature_m, 3),
     }
-    labels = {"subject": take.person.name, "role": take.role, "condition": take.condition}
+    labels = {"subject": planned.person.name, "role": planned.role, "condition": planned.condition}
     return [{"path": path, **labels, "camera": camera_name, **facts} for camera_name, path in paths.items()]

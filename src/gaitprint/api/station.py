@@ -17,12 +17,12 @@ from gaitprint.api.people import list_people
 from gaitprint.api.recorded_walks import RecordedWalks, checked_for_enrolment
 from gaitprint.api.recordings import remember_station
 from gaitprint.capture.feed import CameraStatus
+from gaitprint.capture.folder import CaptureFolder
 from gaitprint.capture.recorder import POLL_S, Recorder
+from gaitprint.capture.recording import VideoSummary
 from gaitprint.capture.results import MissedWalk, RecordedWalk
 from gaitprint.capture.session import Session, SessionPlan, cannot_write, check_duration
 from gaitprint.capture.settings import read_settings
-from gaitprint.capture.shelf import Shelf
-from gaitprint.capture.take import TrackSummary
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.names import canonical_name
 from gaitprint.core.scratch import scratch_folder
@@ -110,12 +110,12 @@ class Station:
             self._rig = checked_for_enrolment(settings, self._file, self._segmenter) if self._enrolling else ""
             if self._gallery and gallery_exists(self._gallery):
                 list_people(self._gallery, passphrase=self._passphrase)
-            self._settings, self._shelf = settings, Shelf(settings.recordings)
+            self._settings, self._captures = settings, CaptureFolder(settings.recordings)
             self._recorder, self._connected = Recorder(settings), True
 
     def status(self) -> StationStatus:
         self._follow_erasures()
-        session, background = self._session, self._shelf.background(self._recorder.live_cameras())
+        session, background = self._session, self._captures.background(self._recorder.live_cameras())
         shot = datetime.fromtimestamp(background.stat().st_mtime).astimezone() if background else None
         return StationStatus(
             state=session.state if session else "idle",
@@ -158,7 +158,7 @@ class Station:
             self._require_idle()
             self._recorder.require_live()
             cameras = self._shoot(scratch, _BACKGROUND_S)
-            folder = self._shelf.new_background()
+            folder = self._captures.new_background()
             for video in scratch.iterdir():
                 shutil.move(video, folder)
         if absent := ", ".join(camera.camera for camera in cameras if not camera.frames):
@@ -182,10 +182,10 @@ class Station:
             try:
                 if self._gallery:
                     with open_gallery(self._gallery, create=True, passphrase=self._passphrase) as store:
-                        remember_station(store, self._shelf)
-                self._session = Session(plan, self._recorder, self._shelf, self._recorded, self._walks.missed.append)
+                        remember_station(store, self._captures)
+                self._session = Session(plan, self._recorder, self._captures, self._recorded, self._walks.missed.append)
             except OSError as error:
-                raise cannot_write(self._shelf, str(error.strerror)) from None
+                raise cannot_write(self._captures, str(error.strerror)) from None
 
     def stop(self) -> None:
         """End the session, if there is one, and return once its files are closed. A walk under way is kept."""
@@ -244,16 +244,16 @@ class Station:
         if (session := self._session) and session.plan.subject == subject and session.state == "idle":
             self._session = None
 
-    def _shoot(self, folder: Path, seconds: float) -> list[TrackSummary]:
+    def _shoot(self, folder: Path, seconds: float) -> list[VideoSummary]:
         now_s = time.perf_counter()
-        take = self._recorder.begin(folder, now_s, now_s + seconds)
+        recording = self._recorder.begin(folder, now_s, now_s + seconds)
         try:
-            while not self._recorder.is_over(take):
+            while not self._recorder.is_over(recording):
                 time.sleep(POLL_S)
         finally:
-            cameras = self._recorder.finish(take)
-        if take.write_fault:
-            raise cannot_write(self._shelf, take.write_fault)
+            cameras = self._recorder.finish(recording)
+        if recording.write_fault:
+            raise cannot_write(self._captures, recording.write_fault)
         if not any(camera.frames for camera in cameras):
             raise InputError(self._file, "no frame came while recording", "check the cameras, or record for longer")
         return cameras

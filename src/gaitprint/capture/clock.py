@@ -62,7 +62,7 @@ class Picture:
         return sum(plane.buffer_size for plane in self.frame.planes)
 
 
-class Tally:
+class FrameCounter:
     """Counts frames, and those missing from the gaps between their times."""
 
     def __init__(self) -> None:

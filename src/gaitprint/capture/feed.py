@@ -16,7 +16,7 @@ import av
 import av.logging
 from av.container import InputContainer
 
-from gaitprint.capture.clock import Clock, Picture, Tally
+from gaitprint.capture.clock import Clock, FrameCounter, Picture
 from gaitprint.capture.settings import Source
 from gaitprint.core.errors import InputError
 from gaitprint.formats.containers import open_file, open_source
@@ -69,7 +69,7 @@ class Feed:
         self.latest: Picture | None = None
         self._last_settled: Picture | None = None
         self._state: State = "connecting"
-        self._fault, self._heard_s, self._tally = "", play_at_s + timeout_s, Tally()
+        self._fault, self._heard_s, self._tally = "", play_at_s + timeout_s, FrameCounter()
         self.closing = Event()
         self.thread = Thread(target=self._run, name=f"camera {name}", daemon=True)
 

@@ -1,4 +1,4 @@
-"""A station's cameras, running: their latest pictures, their beams, and the takes that they are written to."""
+"""A station's cameras, running: their latest pictures, their beams, and the recordings that they are written to."""
 
 import math
 import time
@@ -15,8 +15,8 @@ from av.video.reformatter import VideoReformatter
 from gaitprint.capture.beams import THUMBNAIL_WIDTH_PX, Beam
 from gaitprint.capture.clock import Clock, Picture
 from gaitprint.capture.feed import CameraStatus, Feed
+from gaitprint.capture.recording import Recording, VideoSummary
 from gaitprint.capture.settings import Settings
-from gaitprint.capture.take import Take, TrackSummary
 from gaitprint.core.arrays import Image
 from gaitprint.core.errors import InputError
 
@@ -25,7 +25,7 @@ POLL_S = 0.05
 _PLAY_AFTER_S = 0.5
 _MOST_LAG_TIMEOUTS = 4
 _BEHIND = "its frames are far behind; lower its size or rate, and check that `synchronised` is true of it"
-# Pictures are kept so that a take can start before the moment at which it is asked for, by a camera that may lag.
+# Pictures are kept so that a recording can start before the moment at which it is asked for, by a camera that may lag.
 _RECENT_S, _RECENT_BYTES = 6.0, 256 << 20
 _LOOK_EVERY_S = 0.06
 
@@ -36,7 +36,7 @@ class Recorder:
     def __init__(self, settings: Settings) -> None:
         self.settings, self._lock = settings, Lock()
         self.crossings: SimpleQueue[tuple[End, float]] | None = None
-        self._takes: list[Take] = []
+        self._recordings: list[Recording] = []
         self._recent: dict[str, deque[Picture]] = {name: deque() for name in settings.cameras}
         self._looked_s: dict[str, float] = {}
         self._shrinkers = {name: VideoReformatter() for name in settings.cameras}
@@ -86,41 +86,45 @@ class Recorder:
             beam.draw(picture, end)
         return picture
 
-    def begin(self, folder: Path, start_s: float, end_s: float) -> Take:
-        """Start a take of the cameras that are live. Its `end_s` may be moved later on."""
+    def begin(self, folder: Path, start_s: float, end_s: float) -> Recording:
+        """Start a recording of the cameras that are live. Its `end_s` may be moved later on."""
         rates = [(camera.name, camera.fps) for camera in self.cameras() if camera.state == "live"]
-        take = Take(folder, rates, start_s, end_s)
+        recording = Recording(folder, rates, start_s, end_s)
         with self._lock:
             for name, pictures in self._recent.items():
                 for picture in pictures:
-                    take.offer(name, picture)
-            self._takes.append(take)
-        return take
+                    recording.offer(name, picture)
+            self._recordings.append(recording)
+        return recording
 
-    def is_over(self, take: Take) -> bool:
-        """Whether every camera has sent all of the take that it ever will, or the disk takes no more."""
-        cameras = [camera for camera in self.cameras() if camera.name in take.tracks]
-        overdue_s = time.perf_counter() - take.end_s
-        if take.write_fault or overdue_s > _MOST_LAG_TIMEOUTS * self.settings.timeout_s:
+    def is_over(self, recording: Recording) -> bool:
+        """Whether every camera has sent all of the recording that it ever will, or the disk takes no more."""
+        cameras = [camera for camera in self.cameras() if camera.name in recording.writers]
+        overdue_s = time.perf_counter() - recording.end_s
+        if recording.write_fault or overdue_s > _MOST_LAG_TIMEOUTS * self.settings.timeout_s:
             return True
         return all(
-            take.tracks[camera.name].complete or camera.state == "ended" or (overdue_s > 0 and camera.state == "lost")
+            recording.writers[camera.name].complete
+            or camera.state == "ended"
+            or (overdue_s > 0 and camera.state == "lost")
             for camera in cameras
         )
 
-    def finish(self, take: Take) -> list[TrackSummary]:
+    def finish(self, recording: Recording) -> list[VideoSummary]:
         """Write what is waiting, close the files, and say how each of the station's cameras fared."""
         with self._lock:
-            self._takes.remove(take)
-        summaries, cut_short = [], take.write_fault
+            self._recordings.remove(recording)
+        summaries, cut_short = [], recording.write_fault
         for camera in self.cameras():
-            if track := take.tracks.get(camera.name):
-                track.close()
+            if writer := recording.writers.get(camera.name):
+                writer.close()
                 cause = cut_short or (_BEHIND if camera.state == "live" else camera.fault)
-                fault = track.write_fault or ("" if track.complete else cause)
-                summaries.append(TrackSummary(camera.name, track.tally.frames, track.dropped(take.duration_s), fault))
+                fault = writer.write_fault or ("" if writer.complete else cause)
+                summaries.append(
+                    VideoSummary(camera.name, writer.counter.frames, writer.dropped(recording.duration_s), fault)
+                )
             else:
-                summaries.append(TrackSummary(camera.name, 0, 0, camera.fault or "it was not live at the start"))
+                summaries.append(VideoSummary(camera.name, 0, 0, camera.fault or "it was not live at the start"))
         return summaries
 
     def close(self) -> None:
@@ -137,8 +141,8 @@ class Recorder:
             oldest_s = min([picture.time_s, *self._looked_s.values()]) - _RECENT_S
             while len(recent) > most or recent[0].time_s < oldest_s:
                 recent.popleft()
-            for take in self._takes:
-                take.offer(name, picture)
+            for recording in self._recordings:
+                recording.offer(name, picture)
         if self.beams[name] and abs(picture.time_s - self._looked_s.get(name, -math.inf)) > _LOOK_EVERY_S:
             with self._lock:
                 self._looked_s[name] = picture.time_s

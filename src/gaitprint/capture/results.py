@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from gaitprint.capture.take import TrackSummary
+from gaitprint.capture.recording import VideoSummary
 
 # A camera that misses more of a walk than this has lost about a step of it.
 _MOST_DROPPED_SHARE = 0.1
@@ -32,7 +32,7 @@ class RecordedWalk:
     consent: str
     role: str
     seconds: float
-    cameras: list[TrackSummary]
+    cameras: list[VideoSummary]
     background: str = ""
     enrolment: Literal["", "pending", "enrolled", "held", "failed"] = ""
     error: str = ""

@@ -9,11 +9,11 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Literal
 
+from gaitprint.capture.folder import SUFFIX, UNFINISHED, CaptureFolder, Row
 from gaitprint.capture.recorder import POLL_S, End, Recorder
+from gaitprint.capture.recording import Recording, VideoSummary
 from gaitprint.capture.results import MissedWalk, RecordedWalk
 from gaitprint.capture.settings import LONGEST_RECORDING_S
-from gaitprint.capture.shelf import SUFFIX, UNFINISHED, Row, Shelf
-from gaitprint.capture.take import Take, TrackSummary
 from gaitprint.core.errors import InputError, UsageError
 
 log = logging.getLogger(__name__)
@@ -62,15 +62,15 @@ class Session:
         self,
         plan: SessionPlan,
         recorder: Recorder,
-        shelf: Shelf,
+        captures: CaptureFolder,
         recorded: Callable[[RecordedWalk], None],
         missed: Callable[[MissedWalk], None],
     ) -> None:
-        self.plan, self._recorder, self._shelf, self._recorded = plan, recorder, shelf, recorded
+        self.plan, self._recorder, self._captures, self._recorded = plan, recorder, captures, recorded
         self._missed = missed
         self.walks_done, self.fault = 0, ""
         self._stop_s: float | None = None
-        self._take: Take | None = None
+        self._recording: Recording | None = None
         self._row: Row = {}
         self._crossings: SimpleQueue[tuple[End, float]] = SimpleQueue()
         self._longest_s, self._watchers = plan.seconds or LONGEST_RECORDING_S, set[str]()
@@ -86,20 +86,20 @@ class Session:
     def state(self) -> Literal["idle", "waiting", "recording"]:
         if not self.thread.is_alive():
             return "idle"
-        return "waiting" if self.plan.walks and not self._take else "recording"
+        return "waiting" if self.plan.walks and not self._recording else "recording"
 
     def stop(self) -> None:
         """A walk that is being recorded ends now, and is kept."""
         self._stop_s = self._stop_s or time.perf_counter()
-        if take := self._take:
-            take.end_s = min(take.end_s, self._stop_s)
+        if recording := self._recording:
+            recording.end_s = min(recording.end_s, self._stop_s)
 
     def _arm(self) -> None:
         if (zones := self._recorder.settings.zones) is None:
             raise UsageError("walks are triggered by zones, and the settings have no [zones.entry] and [zones.exit]")
         self._longest_s, self._watchers = zones.longest_walk_s + MARGIN_S, {zones.entry.camera, zones.exit.camera}
         self._recorder.require_live(self._watchers)
-        self._shelf.rows()
+        self._captures.rows()
         self._recorder.crossings = self._crossings
         if self._recorder.beams[zones.entry.camera]["entry"].broken:
             self._crossings.put(("entry", time.perf_counter()))
@@ -113,7 +113,7 @@ class Session:
         except InputError as error:
             self.fault = str(error)
         except OSError as error:
-            self.fault = str(cannot_write(self._shelf, str(error.strerror)))
+            self.fault = str(cannot_write(self._captures, str(error.strerror)))
         finally:
             self._recorder.crossings = None
 
@@ -122,34 +122,38 @@ class Session:
             try:
                 end, time_s = self._crossings.get(timeout=POLL_S)
             except Empty:
-                if self._take and self._recorder.is_over(self._take):
-                    self._give_up(self._take, f"did not reach the exit zone in {self._longest_s - MARGIN_S:g} s")
+                if self._recording and self._recorder.is_over(self._recording):
+                    self._give_up(self._recording, f"did not reach the exit zone in {self._longest_s - MARGIN_S:g} s")
                 elif any(each.state == "ended" for each in self._recorder.cameras() if each.name in self._watchers):
                     self.fault = f"the footage ended after {self.walks_done} of {wanted} walks"
                     break
                 continue
             if end == "entry":
                 # Someone who comes back to the entry starts afresh.
-                if self._take:
-                    self._give_up(self._take, "the entry zone was crossed again before the exit zone")
+                if self._recording:
+                    self._give_up(self._recording, "the entry zone was crossed again before the exit zone")
                 if self.walks_done < wanted:
                     self._begin(time_s - MARGIN_S)
-            elif self._take and time_s > self._take.start_s + MARGIN_S:
-                self._take.end_s = min(time_s + MARGIN_S, self._take.end_s)
+            elif self._recording and time_s > self._recording.start_s + MARGIN_S:
+                self._recording.end_s = min(time_s + MARGIN_S, self._recording.end_s)
                 self._keep()
         self._keep()
 
-    def _give_up(self, take: Take, cause: str) -> None:
+    def _give_up(self, recording: Recording, cause: str) -> None:
         """No one was seen at the exit. Unless a fault explains that, this was no walk, and perhaps not the subject."""
         down = any(each.state != "live" for each in self._recorder.cameras() if each.name in self._watchers)
-        tracks = [take.tracks.get(name) for name in self._watchers]
-        if down or take.write_fault or any(not track or track.tally.dropped >= _BLINDING_DROPS for track in tracks):
-            take.end_s = min(take.end_s, time.perf_counter())
+        writers = [recording.writers.get(name) for name in self._watchers]
+        if (
+            down
+            or recording.write_fault
+            or any(not writer or writer.counter.dropped >= _BLINDING_DROPS for writer in writers)
+        ):
+            recording.end_s = min(recording.end_s, time.perf_counter())
             self._keep()
         else:
-            self._take = None
-            self._recorder.finish(take)
-            self._shelf.discard(take.folder)
+            self._recording = None
+            self._recorder.finish(recording)
+            self._captures.discard(recording.folder)
             self._missed(MissedWalk(self.plan.subject, self._row["started"], cause))
             log.warning(
                 "the walk that began at %s is not kept: someone entered, but %s", self._row["started"][11:19], cause
@@ -157,47 +161,47 @@ class Session:
 
     def _begin(self, start_s: float) -> None:
         """The row is written first, so that a process that is killed leaves its walk listed."""
-        folder, names = self._shelf.new_walk(self.plan.subject), list(self._recorder.settings.cameras)
-        background = self._shelf.background(self._recorder.live_cameras())
+        folder, names = self._captures.new_walk(self.plan.subject), list(self._recorder.settings.cameras)
+        background = self._captures.background(self._recorder.live_cameras())
         lone = f"{names[0]}{SUFFIX}" if len(names) == 1 else ""
         started = datetime.now().astimezone() - timedelta(seconds=time.perf_counter() - start_s)
         self._row = {
-            "path": (folder / lone).relative_to(self._shelf.folder).as_posix(),
+            "path": (folder / lone).relative_to(self._captures.folder).as_posix(),
             "subject": self.plan.subject,
             "role": self.plan.role,
             "day": started.date().isoformat(),
             "recording": f"walks/{folder.name}",
             "consent": " ".join(self.plan.consent.split()),
-            "background": (background / lone).relative_to(self._shelf.folder).as_posix() if background else "",
+            "background": (background / lone).relative_to(self._captures.folder).as_posix() if background else "",
             "started": started.isoformat(timespec="milliseconds"),
             "notes": UNFINISHED,
         }
         try:
-            self._shelf.put(self._row)
+            self._captures.put(self._row)
         except OSError:
             folder.rmdir()
             raise
-        self._take = self._recorder.begin(folder, start_s, start_s + self._longest_s)
+        self._recording = self._recorder.begin(folder, start_s, start_s + self._longest_s)
 
     def _keep(self) -> None:
-        """Wait for the end of the take, if there is one, and hand it over."""
-        if (take := self._take) is None:
+        """Wait for the end of the recording, if there is one, and hand it over."""
+        if (recording := self._recording) is None:
             return
-        while not self._recorder.is_over(take):
-            take.end_s = min(take.end_s, self._stop_s or take.end_s)
+        while not self._recorder.is_over(recording):
+            recording.end_s = min(recording.end_s, self._stop_s or recording.end_s)
             time.sleep(POLL_S)
-        seconds = round(min(take.end_s, time.perf_counter()) - take.start_s, 2)
-        cameras, self._take = self._recorder.finish(take), None
+        seconds = round(min(recording.end_s, time.perf_counter()) - recording.start_s, 2)
+        cameras, self._recording = self._recorder.finish(recording), None
         if any(camera.frames for camera in cameras):
             self._hand_over(seconds, cameras)
         else:
-            self._shelf.discard(take.folder)
+            self._captures.discard(recording.folder)
             self.fault = "no frame came while recording, so nothing is kept"
-        if take.write_fault:
-            raise cannot_write(self._shelf, take.write_fault)
+        if recording.write_fault:
+            raise cannot_write(self._captures, recording.write_fault)
 
-    def _hand_over(self, seconds: float, cameras: list[TrackSummary]) -> None:
-        row, folder = self._row, self._shelf.folder
+    def _hand_over(self, seconds: float, cameras: list[VideoSummary]) -> None:
+        row, folder = self._row, self._captures.folder
         background = row["background"] and str(folder / row["background"])
         path = str(folder / row["path"])
         walk = RecordedWalk(
@@ -205,9 +209,9 @@ class Session:
         )
         self.walks_done += 1
         self._recorded(walk)
-        self._shelf.amend([row], {"notes": walk.notes})
+        self._captures.amend([row], {"notes": walk.notes})
 
 
-def cannot_write(shelf: Shelf, cause: str) -> InputError:
+def cannot_write(captures: CaptureFolder, cause: str) -> InputError:
     remedy = "the frames written so far are kept; make room or check the permissions, and start again"
-    return InputError(shelf.folder, f"nothing more can be written ({cause})", remedy)
+    return InputError(captures.folder, f"nothing more can be written ({cause})", remedy)

@@ -15,9 +15,9 @@ from gaitprint.recognition.comparison import Comparison
 from gaitprint.recognition.decision import decide
 from gaitprint.recognition.index import Index
 from gaitprint.recognition.model import MODEL
-from gaitprint.recognition.passes import Signed
+from gaitprint.recognition.passes import PassSignatures
 from gaitprint.recognition.settings import FALSE_ALARM_RATE
-from gaitprint.recognition.weighing import weigh
+from gaitprint.recognition.weight_of_evidence import weigh_evidence
 
 _MOST_FALSE_CLAIMS = 40
 
@@ -120,11 +120,11 @@ def weigh_run(run: Run) -> list[ProbeEvidence]:
 
 
 def _of_people(index: Index, people: set[str]) -> Index:
-    return Index(index.signer, {one: signature for one, signature in index.known.items() if one.person in people})
+    return Index(index.extractor, {one: signature for one, signature in index.known.items() if one.person in people})
 
 
 def _probe_evidence(
-    index: Index, halves: Sequence[Index], passes: Signed, walker: str, *, is_enrolled: bool
+    index: Index, halves: Sequence[Index], passes: PassSignatures, walker: str, *, is_enrolled: bool
 ) -> ProbeEvidence:
     comparison, others = Comparison.of(index, passes), sorted(index.people.keys() - {walker})
     same = [_ratio(comparison, walker) if walker in index.people else math.nan] * is_enrolled
@@ -144,7 +144,7 @@ def _probe_evidence(
 
 def _ratio(comparison: Comparison, person: str, *without: str) -> float:
     try:
-        return weigh(comparison, person, without=without).log10_lr
+        return weigh_evidence(comparison, person, without=without).log10_lr
     except InputError:
         return math.nan
 

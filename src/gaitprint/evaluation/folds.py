@@ -12,14 +12,14 @@ from gaitprint.core.camera import Camera, Rig
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.walk import AnyWalk
 from gaitprint.evaluation.protocols import Split
-from gaitprint.evaluation.store import Signed, Source, WalkStore
+from gaitprint.evaluation.store import PassSignatures, Source, WalkStore
 from gaitprint.formats.datasets.tree import Content
 from gaitprint.matching.choice import choose
 from gaitprint.matching.matcher import Matcher, Signature
 from gaitprint.matching.registry import method_name
 from gaitprint.recognition.index import Index
 from gaitprint.recognition.passes import PassRef
-from gaitprint.recognition.signatures import Signer, conditions_of
+from gaitprint.recognition.signatures import SignatureExtractor, conditions_of
 
 _SAME_PLACE_M = 0.01
 
@@ -32,19 +32,19 @@ class _RowPasses:
     sources: Sequence[Source]
     probes: bool
 
-    def passes(self, place: int, signed: Signed) -> dict[PassRef, Signature]:
+    def passes(self, place: int, extracted: PassSignatures) -> dict[PassRef, Signature]:
         """Those of one row, from its signatures."""
-        if isinstance(signed, InputError):
+        if isinstance(extracted, InputError):
             return {}
         source = self.sources[place]
         row, sha256 = source.row, source.content.sha256 if isinstance(source.content, Content) else ""
         facts = row.subject, row.name, row.recording or place, bool(source.options.rig), sha256, "", self
-        tracks = conditions_of(signed).track.tolist()
-        return {PassRef(*facts, (place, track)): one for track, one in zip(tracks, signed, strict=True)}
+        tracks = conditions_of(extracted).track.tolist()
+        return {PassRef(*facts, (place, track)): one for track, one in zip(tracks, extracted, strict=True)}
 
-    def signatures(self, keys: Sequence[tuple[int, int]], signer: Signer) -> list[Signature | None]:
+    def signatures(self, keys: Sequence[tuple[int, int]], extractor: SignatureExtractor) -> list[Signature | None]:
         places = list(dict.fromkeys(place for place, _ in keys))
-        rows = self.store.signatures([self.sources[place] for place in places], signer, probes=self.probes)
+        rows = self.store.signatures([self.sources[place] for place in places], extractor, probes=self.probes)
         found = {one.key: s for row in zip(places, rows, strict=True) for one, s in self.passes(*row).items()}
         return list(map(found.get, keys))
 
@@ -71,16 +71,23 @@ class Fold:
     def probe_passes(self, part: slice = slice(None)) -> list[dict[PassRef, Signature] | InputError]:
         """For each probe, its usable passes or why it has none."""
         source, places = _RowPasses(self.store, self.sources, probes=True), range(len(self.sources))[part]
-        rows = zip(places, self.store.signatures(self.sources[part], Signer(self.matcher), probes=True), strict=True)
-        return [signed if isinstance(signed, InputError) else source.passes(place, signed) for place, signed in rows]
+        rows = zip(
+            places,
+            self.store.signatures(self.sources[part], SignatureExtractor(self.matcher), probes=True),
+            strict=True,
+        )
+        return [
+            extracted if isinstance(extracted, InputError) else source.passes(place, extracted)
+            for place, extracted in rows
+        ]
 
     def index(self) -> tuple[Index, list[InputError]]:
         """Of the gallery, with its unusable rows. It is made anew, as leaving one out makes too many to keep."""
-        source, signer = _RowPasses(self.store, self.gallery, probes=False), Signer(self.matcher)
+        source, extractor = _RowPasses(self.store, self.gallery, probes=False), SignatureExtractor(self.matcher)
         places = [place for place in range(len(self.gallery)) if place not in self.barred]
-        rows = self.store.signatures([self.gallery[place] for place in places], signer)
+        rows = self.store.signatures([self.gallery[place] for place in places], extractor)
         known = {one: s for row in zip(places, rows, strict=True) for one, s in source.passes(*row).items()}
-        return Index(signer, known), [signed for signed in rows if isinstance(signed, InputError)]
+        return Index(extractor, known), [extracted for extracted in rows if isinstance(extracted, InputError)]
 
 
 def gallery_rows(index: Index) -> list[int]:

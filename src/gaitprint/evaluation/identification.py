@@ -15,7 +15,7 @@ TRIAL = np.dtype(
         ("mates", int),
         ("average_precision", float),
         ("best_mate", int),
-        ("best_rival", int),
+        ("best_impostor", int),
         ("same_day", float),
     ]
 )
@@ -41,7 +41,7 @@ def trials_of(run: Run, unit: Unit) -> np.recarray[tuple[int], np.dtype[np.recor
     for block in run.blocks("walk"):
         trials.average_precision[block.probes] = list(map(average_precision, block.scores, block.genuine))
         trials.best_mate[block.probes] = _best(block, block.genuine)
-        trials.best_rival[block.probes] = _best(block, ~block.genuine)
+        trials.best_impostor[block.probes] = _best(block, ~block.genuine)
     days = np.array([*(row.day for row in run.split.gallery), ""])[trials.best_mate]
     own_days = np.array([row.day for row in run.split.probes])
     trials.same_day[:] = np.where((days != "") & (own_days != ""), days == own_days, np.nan)

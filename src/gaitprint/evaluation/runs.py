@@ -18,7 +18,7 @@ from gaitprint.matching.matcher import Matcher, Signature
 from gaitprint.recognition.comparison import Comparison
 from gaitprint.recognition.index import Index
 from gaitprint.recognition.ranking import best_by_label, pooled_scores
-from gaitprint.recognition.signatures import Signer
+from gaitprint.recognition.signatures import SignatureExtractor
 
 _MOST_CELLS_IN_MEMORY = 1 << 24
 _CELLS_A_BLOCK = 1 << 21
@@ -135,7 +135,7 @@ def run_split(store: WalkStore, split: Split, method: str | Matcher, name: str) 
     for first in tracked(range(0, len(small), _JOBS_AT_ONCE), "Leaving out"):
         indexes = [(fold, indexed(fold)) for fold in small[first : first + _JOBS_AT_ONCE]]
         batch = [(index, whole) for fold, index in indexes if (whole := whole_probes(fold, index))]
-        tasks = [(one.signer, [*one.known.values()], one.owners, [*whole.values()]) for one, whole in batch]
+        tasks = [(one.extractor, [*one.known.values()], one.owners, [*whole.values()]) for one, whole in batch]
         for (index, whole), pass_scores in zip(batch, parallel_map(_fit_and_score, tasks, "Matching"), strict=True):
             keep(index, list(whole), pass_scores)
     for row, own in zip(split.probes, scores, strict=True):
@@ -144,9 +144,9 @@ def run_split(store: WalkStore, split: Split, method: str | Matcher, name: str) 
     return Run(name, split, scores, folds, list(failures.values()))
 
 
-def _fit_and_score(task: tuple[Signer, list[Signature], list[str], list[list[Signature]]]) -> Floats:
-    signer, gallery, people, probes = task
-    return pooled_scores(signer.fit(gallery, people), probes)
+def _fit_and_score(task: tuple[SignatureExtractor, list[Signature], list[str], list[list[Signature]]]) -> Floats:
+    extractor, gallery, people, probes = task
+    return pooled_scores(extractor.fit(gallery, people), probes)
 
 
 def _matrix(rows: int, columns: int) -> Floats:

@@ -25,13 +25,13 @@ from gaitprint.formats.manifest import ManifestRow
 from gaitprint.formats.packing import walk_from_arrays, walk_to_arrays
 from gaitprint.intake.sources import read_one_person
 from gaitprint.matching.matcher import Signature
-from gaitprint.recognition.signatures import Signer
+from gaitprint.recognition.signatures import SignatureExtractor
 from gaitprint.segmentation.choice import segmenter_key
 
 Transform = Callable[[AnyWalk, np.random.Generator], AnyWalk]
 """Changes a walk before it is matched. The generator is seeded by the walk's content. May raise `InputError`."""
 
-Signed = list[Signature] | InputError
+PassSignatures = list[Signature] | InputError
 """The signatures of a row's usable passes, or why it has none."""
 
 Measure = TypeVar("Measure")
@@ -52,7 +52,7 @@ class Source:
 @dataclass
 class _Memory:
     contents: dict[Path, Content | InputError] = field(default_factory=dict)
-    signatures: dict[tuple[str, Transform | None], Signed] = field(default_factory=dict)
+    signatures: dict[tuple[str, Transform | None], PassSignatures] = field(default_factory=dict)
     size_bytes: int = 0
 
 
@@ -124,24 +124,28 @@ class WalkStore:
         known |= zip(missing, fresh, strict=True)
         return [InputError(s.row.name, *found) if isinstance(found := known[s.key], list) else found for s in sources]
 
-    def signatures(self, sources: Sequence[Source], signer: Signer, *, probes: bool = False) -> list[Signed]:
+    def signatures(
+        self, sources: Sequence[Source], extractor: SignatureExtractor, *, probes: bool = False
+    ) -> list[PassSignatures]:
         transform = self.probe_transform if probes else self.gallery_transform
-        method = f"{signer.key} {probes and signer.signs_probes_differently}"
+        method = f"{extractor.key} {probes and extractor.has_probe_signatures}"
         found = {source.key: self._memory.signatures.get((method + source.key, transform)) for source in sources}
         wanted = {source.key: source for source in sources if found[source.key] is None}
         # A transform is any function, so nothing could name its results in a later run.
         saved = {key: arrays for key in wanted if not transform and (arrays := self.cache.load(method + key))}
         missing = {key: self._on_disk(source) for key, source in wanted.items() if key not in saved}
-        sign = partial(_signed, self.cache, method, signer.probe_signature if probes else signer.signature, transform)
+        sign = partial(
+            _extract, self.cache, method, extractor.probe_signature if probes else extractor.signature, transform
+        )
         # Other people's code may hold what can't be pickled.
-        portable = not (signer.outside_version or transform) and len(missing) >= _FEWEST_TO_SEND
+        portable = not (extractor.outside_version or transform) and len(missing) >= _FEWEST_TO_SEND
         fresh = parallel_map(sign, [*missing.values()], "Measuring", portable=portable, in_all=len(self.dataset.rows))
         recalled = ((key, _parted(arrays, wanted[key].row)) for key, arrays in saved.items())
-        for key, signed in chain(recalled, zip(missing, fresh, strict=True)):
-            found[key] = signed
+        for key, extracted in chain(recalled, zip(missing, fresh, strict=True)):
+            found[key] = extracted
             if self._memory.size_bytes < _MEMORY_BYTES:
-                self._memory.signatures[method + key, transform] = signed
-                passes = signed if isinstance(signed, list) else []
+                self._memory.signatures[method + key, transform] = extracted
+                passes = extracted if isinstance(extracted, list) else []
                 self._memory.size_bytes += sum(array.nbytes for signature in passes for array in signature.values())
         return [_named(found[source.key] or [], source.row) for source in sources]
 
@@ -210,9 +214,9 @@ def _read(cache: Cache, source: Source) -> str | list[str]:
     return shapes
 
 
-def _signed(
+def _extract(
     cache: Cache, method: str, sign: Callable[[AnyWalk], Signature], transform: Transform | None, source: Source
-) -> Signed:
+) -> PassSignatures:
     try:
         walks = _walks(cache, source)
     except InputError as error:
@@ -225,10 +229,10 @@ def _signed(
             signatures.append(sign(walk))
         except InputError as error:
             errors.append(error.with_traceback(None))
-    signed = signatures or errors[0]
+    extracted = signatures or errors[0]
     if not transform:
-        cache.save(method + source.key, _joined(signed))
-    return signed
+        cache.save(method + source.key, _joined(extracted))
+    return extracted
 
 
 def _joined(passes: list[Arrays] | InputError) -> Arrays:
@@ -248,6 +252,6 @@ def _parted(saved: Arrays, row: ManifestRow) -> list[Arrays] | InputError:
     return [passes[number] for number in sorted(passes)]
 
 
-def _named(signed: Signed, row: ManifestRow) -> Signed:
+def _named(extracted: PassSignatures, row: ManifestRow) -> PassSignatures:
     """Duplicates share their results, but not their names."""
-    return InputError(row.name, signed.cause, signed.remedy) if isinstance(signed, InputError) else signed
+    return InputError(row.name, extracted.cause, extracted.remedy) if isinstance(extracted, InputError) else extracted

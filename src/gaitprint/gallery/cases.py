@@ -11,7 +11,7 @@ from typing import Any
 
 from gaitprint.core.errors import InputError
 from gaitprint.gallery.database import Database, storable
-from gaitprint.gallery.mending import drop_unused_names, person_id
+from gaitprint.gallery.editing import drop_unused_names, person_id
 from gaitprint.gallery.store import CASE_SURVIVORS, Gallery
 
 Plain = dict[str, Any]

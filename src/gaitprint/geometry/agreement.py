@@ -36,7 +36,7 @@ def coverage(hull: Runs, voxel_m: float, camera: Camera, mask: Runs) -> float:
 class Consensus:
     """The cameras (by index) to leave out, and the mean coverage in the others once they are gone."""
 
-    dissenters: list[int]
+    outliers: list[int]
     coverage: float
 
 
@@ -49,15 +49,15 @@ def find_consensus(carver: Carver, samples: Sequence[Sequence[Runs | None]], mis
     """
     count = len(carver.rig)
     spare = count - max(_FEWEST_CAMERAS, quorum(count + 1))
-    dissenters: list[int] = []
+    outliers: list[int] = []
     guesses = []
-    covered = _coverages(carver, samples, dissenters)
-    while len(dissenters) < spare:
-        kept = [index for index in range(count) if index not in dissenters]
+    covered = _coverages(carver, samples, outliers)
+    while len(outliers) < spare:
+        kept = [index for index in range(count) if index not in outliers]
         astray = mismatches[kept] > max(_LEAST_MISMATCH, _MISMATCH_TIMES_USUAL * _median(mismatches[kept]))
         if _mean(covered) > _BEYOND_DOUBT and not astray.any():
             break
-        trials = [_coverages(carver, samples, [*dissenters, index]) for index in kept]
+        trials = [_coverages(carver, samples, [*outliers, index]) for index in kept]
         harms = np.array([_mean(trial - covered) for trial in trials])
         usual = np.sort(harms)[(len(harms) - 1) // 2]
         # Where the outlines point to a camera too, less harm is proof enough.
@@ -67,19 +67,19 @@ def find_consensus(carver: Carver, samples: Sequence[Sequence[Runs | None]], mis
         elif astray.any() and len(kept) > _PLENTY_OF_CAMERAS:
             worst = int(np.where(astray, mismatches[kept], 0).argmax())
         elif _mean(covered) < LEAST_COVERAGE:
-            guesses.append(len(dissenters))
+            guesses.append(len(outliers))
             worst = int(np.nan_to_num(mismatches[kept], nan=np.inf).argmax())
         else:
             break
-        dissenters.append(kept[worst])
+        outliers.append(kept[worst])
         covered = trials[worst]
     # A camera that went on a guess comes back if it does no harm.
-    for index in [dissenters[place] for place in guesses]:
-        others = [other for other in dissenters if other != index]
+    for index in [outliers[place] for place in guesses]:
+        others = [other for other in outliers if other != index]
         trial = _coverages(carver, samples, others)
         if _mean(covered) > LEAST_COVERAGE and _mean(covered - trial) < _SLIGHT_HARM:
-            dissenters, covered = others, trial
-    return Consensus(dissenters, _mean(covered))
+            outliers, covered = others, trial
+    return Consensus(outliers, _mean(covered))
 
 
 def _coverages(carver: Carver, samples: Sequence[Sequence[Runs | None]], without: Sequence[int]) -> Floats:

@@ -13,7 +13,7 @@ from gaitprint.core.runs import Runs
 
 # A piece belongs to the body within so many times its own size, and at most this share of the body's length.
 _REACH_PER_SIZE, _REACH_PER_LENGTH = 3.0, 0.12
-_RIVAL_VOLUME = 0.3
+_OTHER_BODY_VOLUME = 0.3
 _DIRECTIONS = np.array([way for way in product((-1, 0, 1), repeat=3) if np.count_nonzero(way) in (1, 3)], np.float32)
 
 
@@ -49,8 +49,8 @@ def main_body(runs: Runs, rig: Rig, voxel_m: float) -> Body:
     reaches = np.minimum(_REACH_PER_SIZE * np.cbrt(volumes), _REACH_PER_LENGTH * length)
     kept = np.arange(len(pieces)) == large[best]
     _attach(runs, piece_of_run, pieces, reaches, kept)
-    rivals = ~kept[large] & (volumes[large] > _RIVAL_VOLUME * volumes[kept].sum())
-    crowded = (rivals & (views >= max(3, 0.75 * views[best]))).any()
+    other_bodies = ~kept[large] & (volumes[large] > _OTHER_BODY_VOLUME * volumes[kept].sum())
+    crowded = (other_bodies & (views >= max(3, 0.75 * views[best]))).any()
     return Body(runs.compress(kept[piece_of_run], axis=0), bool(crowded))
 
 

@@ -27,13 +27,13 @@ def quorum(cameras: int) -> int:
     return max(2, math.ceil(cameras / 2))
 
 
-def check_carving(rig: Rig, voxel_m: float, dissent: int) -> None:
+def check_carving(rig: Rig, voxel_m: float, allowed_misses: int) -> None:
     if not 2 <= len(rig) <= MOST_CAMERAS:
         raise UsageError(f"a rig needs 2 to {MOST_CAMERAS} cameras, not {len(rig)}")
     if not 0 < voxel_m < math.inf:
         raise UsageError(f"the voxel's edge must be above zero, not {voxel_m}")
-    if not 0 <= dissent < quorum(len(rig)):
-        raise UsageError(f"of {len(rig)} cameras, 0 to {quorum(len(rig)) - 1} may dissent, not {dissent}")
+    if not 0 <= allowed_misses < quorum(len(rig)):
+        raise UsageError(f"of {len(rig)} cameras, 0 to {quorum(len(rig)) - 1} may disagree, not {allowed_misses}")
 
 
 def surroundings_m(rig: Rig) -> Floats:
@@ -53,16 +53,23 @@ class Carver:
     """Carves hulls for one rig, anywhere in its `surroundings_m`.
 
     A camera votes on a voxel by the pixel nearest to the voxel's centre, and has no vote where that is out of view.
-    A voxel stays if at least half of the cameras (and two) vote and at most `dissent` of them see background.
+    A voxel stays if at least half of the cameras (and two) vote and at most `allowed_misses` of them see background.
     With `forgive_holes`, background that a silhouette encloses is half a vote against, rounded down, so that a flaw
     in one mask drills no tunnel while a gap that two cameras see stays open.
 
     Whole cubes are settled at once against summed masks, but the result is that of testing every voxel.
     """
 
-    def __init__(self, rig: Rig, *, voxel_m: float = 0.01, dissent: int = 0, forgive_holes: bool = False) -> None:
-        check_carving(rig, voxel_m, dissent)
-        self.rig, self.voxel_m, self.dissent, self.forgive_holes = rig, float(voxel_m), dissent, forgive_holes
+    def __init__(
+        self, rig: Rig, *, voxel_m: float = 0.01, allowed_misses: int = 0, forgive_holes: bool = False
+    ) -> None:
+        check_carving(rig, voxel_m, allowed_misses)
+        self.rig, self.voxel_m, self.allowed_misses, self.forgive_holes = (
+            rig,
+            float(voxel_m),
+            allowed_misses,
+            forgive_holes,
+        )
         self._packed = np.array([camera.packed for camera in rig])
         self._unfolded = np.array([unfolded(camera) for camera in rig])
         low, high = surroundings_m(rig) / voxel_m
@@ -77,8 +84,8 @@ class Carver:
             return np.empty((0, 4), np.int16)
         pixels, sums, views = self._views(masks)
         bricks = np.empty((MOST_VOXELS // CELLS, 2), np.int64)
-        dissent, voters = min(self.dissent, needed - 1), sum(1 << index for index in present)
-        limits = (BACKGROUND * dissent + HOLE, len(present) - needed, len(present) - needed + dissent)
+        allowed_misses, voters = min(self.allowed_misses, needed - 1), sum(1 << index for index in present)
+        limits = (BACKGROUND * allowed_misses + HOLE, len(present) - needed, len(present) - needed + allowed_misses)
         lenses = self._packed, self._unfolded, self._bounds
         count = search(*lenses, pixels, sums, views, self.voxel_m, self._box, voters, limits, bricks)
         if count == len(bricks):

@@ -110,8 +110,8 @@ def _carve_footage(footage: RigFootage, options: ReadOptions, person: bool) -> t
     name = footage.origin.name
     try:
         frames = aligned(footage, options.voxel_m)
-        dissent = min(options.dissent, quorum(len(frames.rig)) - 1)
-        carver = Carver(frames.rig, voxel_m=options.voxel_m, dissent=dissent, forgive_holes=True)
+        misses = min(options.dissent, quorum(len(frames.rig)) - 1)
+        carver = Carver(frames.rig, voxel_m=options.voxel_m, allowed_misses=misses, forgive_holes=True)
         jobs = [frames.masks[first : first + _FRAMES_A_JOB] for first in range(0, len(frames.masks), _FRAMES_A_JOB)]
         carved = list(chain.from_iterable(parallel_map(partial(_carve_each, carver), jobs, f"Carving {name}")))
     except HullTooLargeError as error:

@@ -53,8 +53,8 @@ def aligned(footage: RigFootage, voxel_m: float) -> AlignedFootage:
         )
         raise InputError(name, cause, f"see `gaitprint calibrate check` and `gaitprint segment`, or {CONVERT}")
     cause = "its silhouettes disagree with the others': it was probably knocked, or its masks or its clock are wrong"
-    left_out = footage.cameras_left_out | {rig[index].name: cause for index in consensus.dissenters}
-    kept = [index for index in range(len(views)) if index not in consensus.dissenters]
+    left_out = footage.cameras_left_out | {rig[index].name: cause for index in consensus.outliers}
+    kept = [index for index in range(len(views)) if index not in consensus.outliers]
     check_enough_cameras(len(kept), left_out, name)
     for camera, cause in left_out.items():
         warn("rig", name, f"camera {camera} is left out, as {cause}")

@@ -19,7 +19,7 @@ from gaitprint.formats.archives import is_archive, unpacked
 from gaitprint.formats.footage import open_footage
 from gaitprint.geometry.calibration.walker.joints import Joints
 from gaitprint.geometry.calibration.walker.priors import usual_lens
-from gaitprint.geometry.calibration.walker.rig import WHAT_TO_FILM, Filming
+from gaitprint.geometry.calibration.walker.rig import WHAT_TO_FILM, RigRecording
 from gaitprint.intake.rig_footage import camera_entries, camera_names
 from gaitprint.segmentation.choice import prepared
 from gaitprint.segmentation.given_masks import GivenMasks
@@ -36,7 +36,7 @@ def cameras_in(source: str | os.PathLike[str]) -> list[str]:
 
 def read_joints(
     source: str | os.PathLike[str], names: Sequence[str], known: Rig, options: ReadOptions
-) -> tuple[Rig, Filming]:
+) -> tuple[Rig, RigRecording]:
     """The named cameras at their footage's size, with usual lenses unless they are `known`, and what each saw.
 
     Raises:
@@ -51,7 +51,7 @@ def read_joints(
             raise InputError(name, f"there is no footage for {', '.join(missing)}", remedy)
         jobs = [(camera, entries[camera], by_name.get(camera)) for camera in names]
         cameras, joints, counts = zip(*parallel_map(partial(_read, options), jobs, f"Reading {name}"), strict=True)
-    return cameras, Filming(name, joints, all(counts) and bool(np.ptp(counts) <= 1))
+    return cameras, RigRecording(name, joints, all(counts) and bool(np.ptp(counts) <= 1))
 
 
 @contextmanager

@@ -10,11 +10,11 @@ from gaitprint.core.arrays import Floats
 from gaitprint.matching.bands.matcher import Bands, Step
 from gaitprint.matching.bands.scorer import BandScorer
 from gaitprint.matching.distances import stacked
-from gaitprint.matching.likeness import leads, likeness
 from gaitprint.matching.matcher import Signature
+from gaitprint.matching.similarity import part_margins, similarity
 from gaitprint.matching.support import Support
-from gaitprint.motion.canvases import Canvases
-from gaitprint.motion.network import REGIONS, WHOLE_SIZE, WHOLES, impression_of
+from gaitprint.motion.network import REGIONS, WHOLE_SIZE, WHOLES, predict
+from gaitprint.motion.registration import RegisteredFrames
 
 # Beside a weight of 1 for `bands`, which knows the gallery and is the better judge within one view.
 _WHOLES_WEIGHT, _PARTS_WEIGHT = 0.2, 0.05
@@ -35,8 +35,8 @@ class Fusion(Bands):
     def fit(self, signatures: Sequence[Signature], people: Sequence[str]) -> "FusionScorer":
         return FusionScorer(signatures, people, without=self.without)
 
-    def _more(self, canvases: Canvases) -> Signature:
-        seen = impression_of(canvases)
+    def _more(self, registered: RegisteredFrames) -> Signature:
+        seen = predict(registered)
         embedding = np.concatenate([_unit(seen.wholes), _unit(seen.parts)], axis=None)
         clear = (1 - seen.load) * np.interp(seen.hidden, _HIDDEN_SHARES, (1, 0))
         return {"network": np.rint(np.append(clear, embedding) * _LEVELS).astype(np.int8)}
@@ -52,18 +52,18 @@ class FusionScorer(BandScorer):
         self._wholes, self._parts = self._embedded(signatures)
 
     def explain(self, probe: Signature, walk_index: int) -> Support:
-        """The network adds to each region's lead. It sees no single frames."""
+        """The network adds to each region's margin. It sees no single frames."""
         support = super().explain(probe, walk_index)
         parts = self._embedded([probe])[1] * self._clear([probe])
-        added = _PARTS_WEIGHT * leads(list(parts), list(self._parts), walk_index, self._others(walk_index))[:, 0]
+        added = _PARTS_WEIGHT * part_margins(list(parts), list(self._parts), walk_index, self._others(walk_index))[:, 0]
         shares = added.reshape(len(support.regions), -1).mean(axis=1).tolist()
-        regions = {name: lead + share for (name, lead), share in zip(support.regions.items(), shares, strict=True)}
+        regions = {name: margin + share for (name, margin), share in zip(support.regions.items(), shares, strict=True)}
         return replace(support, regions=regions)
 
-    def _likeness(self, probes: Sequence[Signature]) -> Floats:
-        (wholes, parts), scores = self._embedded(probes), super()._likeness(probes)
-        scores += _WHOLES_WEIGHT * likeness(list(wholes), list(self._wholes))
-        scores += _PARTS_WEIGHT * likeness(list(parts * self._clear(probes)), list(self._parts))
+    def _similarity(self, probes: Sequence[Signature]) -> Floats:
+        (wholes, parts), scores = self._embedded(probes), super()._similarity(probes)
+        scores += _WHOLES_WEIGHT * similarity(list(wholes), list(self._wholes))
+        scores += _PARTS_WEIGHT * similarity(list(parts * self._clear(probes)), list(self._parts))
         return scores
 
     def _clear(self, probes: Sequence[Signature]) -> Floats:

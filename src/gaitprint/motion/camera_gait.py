@@ -83,12 +83,12 @@ def _measure(walk: Walk, detector: Detector) -> Gait:
     seen = np.abs(mid_stances - walk.times[key_frames]) < max(0.3 * period, frame_interval(walk))
     return Gait(
         walk.times,
-        np.column_stack([np.interp(walk.times, sparse.times, axis) for axis in fit.course.floor_m.T]),
-        np.interp(walk.times, sparse.times, fit.course.heading_rad),
+        np.column_stack([np.interp(walk.times, sparse.times, axis) for axis in fit.trajectory.floor_m.T]),
+        np.interp(walk.times, sparse.times, fit.trajectory.heading_rad),
         mid_stances[seen],
         left_passes[seen],
         np.reshape([foot_point_m(walk.silhouettes, frame, walk.camera) for frame in key_frames[seen]], (-1, 2)),
-        float(np.quantile(fit.course.head_heights_m, 0.85)),
+        float(np.quantile(fit.trajectory.head_heights_m, 0.85)),
         feet_known,
     )
 
@@ -125,7 +125,7 @@ def _with_first_step(walk: Walk, fit: GaitFit, mid_stances: Floats, period: floa
     window = Window(0 * side + centroids(early)[0, 0], bottom - 0.4 * side, 2 * side, 0.6 * side, 0 * side)
     feet = resample(early, window, (80, 24))
     onset = int(np.argmax(np.abs(feet - feet[0]).sum(axis=(1, 2)) > _FEET_MOVED * feet[0].sum()))
-    steps = fit.course.step
+    steps = fit.trajectory.step
     if walk.times[onset] - walk.times[0] < 0.3 * period or steps[: onset + 1].mean() > 0.3 * steps.max():
         return mid_stances
     later = mid_stances > walk.times[onset] + _FIRST_STEP * period

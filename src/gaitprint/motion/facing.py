@@ -6,7 +6,7 @@ from gaitprint.core.arrays import Floats
 from gaitprint.core.keypoints import DEPTH, EARS, HEELS, HIPS, NOSE, SHOULDERS, TOES
 
 # In lengths of the trunk: the nose's lead over the ears plus the toes' over the heels, and the shoulders' breadth.
-_LEAD, _BREADTH = 0.5, 0.62
+_AHEAD, _BREADTH = 0.5, 0.62
 # The share of their breadth by which the shoulders swing and waver in a side view.
 _JITTER = 0.1
 
@@ -17,9 +17,9 @@ def headings(keypoints: Floats) -> Floats:
     trunk = points[:, SHOULDERS].mean(axis=1) - points[:, HIPS].mean(axis=1)
     # Rightwards for someone upright, in lengths of the trunk.
     across = trunk[:, ::-1] * [-1, 1] / np.maximum((trunk**2).sum(axis=1, keepdims=True), 1)
-    lead = points[:, NOSE] - points[:, EARS].mean(axis=1) + (points[:, TOES] - points[:, HEELS]).mean(axis=1)
+    ahead = points[:, NOSE] - points[:, EARS].mean(axis=1) + (points[:, TOES] - points[:, HEELS]).mean(axis=1)
     shoulders = points[:, SHOULDERS[0]] - points[:, SHOULDERS[1]]
-    return np.column_stack([(lead * across).sum(axis=1) / _LEAD, (shoulders * across).sum(axis=1) / _BREADTH])
+    return np.column_stack([(ahead * across).sum(axis=1) / _AHEAD, (shoulders * across).sum(axis=1) / _BREADTH])
 
 
 def turn_deg(keypoints: Floats) -> float:

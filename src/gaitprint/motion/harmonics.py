@@ -29,12 +29,12 @@ def harmonics(times: Floats, series: Floats, period: float, count: int = 1) -> F
     return np.vstack([amounts[:1], amounts[1::2] + 1j * amounts[2::2]])
 
 
-def locked_steps(clock: Floats, signal: Floats, trust: Floats | None = None) -> Floats:
+def locked_steps(clock: Floats, signal: Floats, weights: Floats | None = None) -> Floats:
     """Each frame's phase in steps, a whole number where `signal`, such as the legs' opening, peaks.
 
     `clock` is the time in steps of the mean length. The phase follows the nearest few steps, as cadence drifts.
     """
-    trust = np.ones(len(clock)) if trust is None else trust
+    weights = np.ones(len(clock)) if weights is None else weights
     nearness = np.exp(-0.5 * ((clock - clock[:, None]) / 1.5) ** 2)
-    beat = trust * (signal - np.average(signal, weights=trust)) * np.exp(-2j * np.pi * clock)
+    beat = weights * (signal - np.average(signal, weights=weights)) * np.exp(-2j * np.pi * clock)
     return np.asarray(clock + np.unwrap(np.angle(nearness @ beat)) / (2 * np.pi))

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from gaitprint.core.arrays import Floats
-from gaitprint.motion.canvases import Canvases
+from gaitprint.motion.registration import RegisteredFrames
 from gaitprint.motion.stride_pictures import OTHER_FOOT_FIRST, stride_pictures
 
 FILE = Path(__file__).with_suffix(".onnx")
@@ -24,7 +24,7 @@ _one_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
-class Impression:
+class Prediction:
     """The network's word on one pass.
 
     Attributes:
@@ -46,9 +46,9 @@ class Impression:
     load: Floats
 
 
-def impression_of(canvases: Canvases) -> Impression:
+def predict(registered: RegisteredFrames) -> Prediction:
     """A silhouette doesn't show which foot is which, so the network sees the stride begun on each, and is averaged."""
-    pictures = stride_pictures(canvases)
+    pictures = stride_pictures(registered)
     both = np.array([pictures, pictures * OTHER_FOOT_FIRST[:, None, None]])
     with _one_at_a_time:
         _network().setInput(both)
@@ -60,7 +60,7 @@ def impression_of(canvases: Canvases) -> Impression:
     view_deg = np.clip(view * VIEW_UNIT_DEG, 0, 90)
     # The first embedding knows people by the day's clothes. It serves the training, and misleads on another day.
     wholes, parts = wholes.reshape(-1, WHOLE_SIZE)[1:], parts.reshape(len(REGIONS), PART_SIZE)
-    return Impression(wholes, parts, walking, other_action, view_deg, hidden, load)
+    return Prediction(wholes, parts, walking, other_action, view_deg, hidden, load)
 
 
 @cache

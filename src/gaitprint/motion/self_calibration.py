@@ -15,7 +15,7 @@ from gaitprint.core.parallel import try_each
 from gaitprint.core.tracks import travel_heights
 from gaitprint.core.walk import Walk
 from gaitprint.geometry.calibration.walker.priors import USUAL_STATURE_M, WALKING_SHORTER, usual_lens
-from gaitprint.geometry.calibration.walker.upright import Course, Upright, fit_upright, step_means
+from gaitprint.geometry.calibration.walker.upright import PassGeometry, Upright, fit_upright, step_means
 from gaitprint.geometry.tangents import outline_corners
 from gaitprint.motion.camera_gait import camera_gait
 from gaitprint.motion.period import frame_interval, step_period
@@ -69,7 +69,7 @@ class _Outlined:
             )
         return cls(walk.times[whole] / period, pixels[whole])
 
-    def through(self, camera: Camera) -> Course:
+    def through(self, camera: Camera) -> PassGeometry:
         rays = camera.rays(self.pixels)
         flat = rays[..., 0] + 1j * rays[..., 1]
         slopes, (upper, lower) = rays[..., 2] / np.abs(flat), (flat[:, :2] / np.abs(flat[:, :2])).T
@@ -81,7 +81,7 @@ class _Outlined:
         distance_m = (reach_m - low * nearer_m) / (high - low)
         place = (upper + lower) / 2 * distance_m
         feet_m = np.column_stack([place.real, place.imag, low * (distance_m - nearer_m)])
-        return Course(self.steps, feet_m, np.angle(upper / lower) / (slopes[:, 0] - slopes[:, 1]))
+        return PassGeometry(self.steps, feet_m, np.angle(upper / lower) / (slopes[:, 0] - slopes[:, 1]))
 
 
 def estimate_camera(walks: Sequence[Walk], lens: Camera | None = None, *, one_person: bool = True) -> Upright:

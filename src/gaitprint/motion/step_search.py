@@ -32,7 +32,7 @@ _WIDE_OPENING_HEIGHTS = 0.03  # Root mean square. Side views have 0.03 to 0.05, 
 _LEAST_SWAY = 0.03  # As a share of the outline's change: side views show none, and must not be ruled out for it.
 _FAIRLY_USUAL = 1.1  # Of `_usual_pace`: 64 to 186 steps a minute.
 _LEAST_SECOND_SIGN = 0.15  # The shares of the head's bob and of the legs, together.
-_CLEAR_LEAD = 2.0  # Of the best frequency's support over that of any other rhythm.
+_CLEAR_SUPPORT_RATIO = 2.0  # Of the best frequency's support over that of any other rhythm.
 _OTHER_RHYTHM = 1.57  # A ratio of frequencies that is beyond the peak's own width, and short of an octave.
 _LEAST_MOTION = 0.02  # Root mean square, in coverage of a cell. Frontal walks have 0.04 and more, side views 0.1.
 
@@ -89,7 +89,7 @@ def _rough_frequency(walk: Walk, pictures: Floats, frequencies: Floats, span: fl
     others = support[np.abs(np.log(frequencies / frequencies[best])) > np.log(_OTHER_RHYTHM)]
     # The outline alone is not enough to vouch for an unusual pace.
     vouched = not walk.timed or usual[best] > _FAIRLY_USUAL or legs[best] + bob[best] > _LEAST_SECOND_SIGN
-    clear = bool(vouched and support[best] > _CLEAR_LEAD * others.max(initial=0))
+    clear = bool(vouched and support[best] > _CLEAR_SUPPORT_RATIO * others.max(initial=0))
     # In doubt, the best guess is that the walker's pace is a usual one.
     return float(frequencies[best if clear else np.argmax(support * usual**2)]), clear
 
@@ -109,8 +109,8 @@ def _outline_support(walk: Walk, pictures: Floats, frequencies: Floats) -> Float
 def _opening_share(walk: Walk, pictures: Floats, frequencies: Floats) -> Floats:
     """From the side, the legs open wide once a step. A small opening may as well be the stride, and doesn't count."""
     opening = Spectrum(walk.times, leg_opening(pictures[:, _SHINS]), 1)
-    trust = np.clip(2 * np.sqrt(opening.total / len(walk)) / _WIDE_OPENING_HEIGHTS - 1, 0, 1)
-    return np.asarray(trust * opening.share(frequencies))
+    weight = np.clip(2 * np.sqrt(opening.total / len(walk)) / _WIDE_OPENING_HEIGHTS - 1, 0, 1)
+    return np.asarray(weight * opening.share(frequencies))
 
 
 def _leading_leg_share(walk: Walk, frequencies: Floats) -> Floats | float:
@@ -122,8 +122,8 @@ def _leading_leg_share(walk: Walk, frequencies: Floats) -> Floats | float:
 def _bob_share(walk: Walk, frequencies: Floats, steps: float) -> Floats:
     _, top, _, bottom = walk.silhouettes.boxes.T
     bob = _bob(walk, steps)
-    trust = min(len(walk) * (_LARGEST_BOB_HEIGHTS * np.median(bottom - top)) ** 2 / bob.total, 1)
-    return np.asarray(trust * bob.share(frequencies))
+    weight = min(len(walk) * (_LARGEST_BOB_HEIGHTS * np.median(bottom - top)) ** 2 / bob.total, 1)
+    return np.asarray(weight * bob.share(frequencies))
 
 
 def _usual_pace(walk: Walk, frequencies: Floats) -> Floats:

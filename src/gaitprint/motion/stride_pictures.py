@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from gaitprint.core.arrays import Floats
-from gaitprint.motion.canvases import Canvases
 from gaitprint.motion.harmonics import waves
+from gaitprint.motion.registration import RegisteredFrames
 
 HARMONICS = 4
 ORDERS = (np.arange(1 + 2 * HARMONICS) + 1) // 2
@@ -17,11 +17,11 @@ OTHER_FOOT_FIRST = np.where(ORDERS % 2, -1, 1).astype(np.float32)
 _RIDGES = np.array([0, 0.01, 0.002, 0.03, 0.015])[ORDERS]
 
 
-def stride_pictures(canvases: Canvases) -> Floats:
-    """(9, ROWS, COLUMNS) of `motion.canvases`: the mean silhouette, then two pictures for each harmonic."""
-    design = waves(canvases.steps / 2, HARMONICS)
-    weighted = design.T * canvases.trust
-    fitter = np.linalg.solve(weighted @ design + np.diag(_RIDGES * canvases.trust.sum()), weighted)
-    x, y = canvases.sources()
-    amounts = np.tensordot(fitter.astype(np.float32), canvases.cells, 1)
+def stride_pictures(registered: RegisteredFrames) -> Floats:
+    """(9, ROWS, COLUMNS) of `motion.registration`: the mean silhouette, then two pictures for each harmonic."""
+    design = waves(registered.steps / 2, HARMONICS)
+    weighted = design.T * registered.weights
+    fitter = np.linalg.solve(weighted @ design + np.diag(_RIDGES * registered.weights.sum()), weighted)
+    x, y = registered.sources()
+    amounts = np.tensordot(fitter.astype(np.float32), registered.cells, 1)
     return np.array([cv2.remap(amount, x, y, cv2.INTER_LINEAR) for amount in amounts])

@@ -76,11 +76,13 @@ def _strides(steps: Floats, opening: Floats, interval: float) -> Array:
 
 def _in_the_middle(times: Floats, unevenness: Array, weights: Floats) -> tuple[float, float]:
     """The size of the unevenness at time 0, and its scatter. It drifts as the walker passes the camera."""
-    design, trust = np.column_stack([np.ones(len(times)), times]), weights / weights.sum()
+    design, robust_weights = np.column_stack([np.ones(len(times)), times]), weights / weights.sum()
     for _ in range(6):
         # The ridge keeps a few strides from passing their faults off as drift.
-        line = np.linalg.solve(design.T * trust @ design + np.diag([0, 0.3]), design.T * trust @ unevenness)
+        line = np.linalg.solve(
+            design.T * robust_weights @ design + np.diag([0, 0.3]), design.T * robust_weights @ unevenness
+        )
         misses = np.abs(unevenness - design @ line)
-        trust = weights / np.maximum(misses, 0.05)
-        trust /= trust.sum()
+        robust_weights = weights / np.maximum(misses, 0.05)
+        robust_weights /= robust_weights.sum()
     return float(abs(line[0])), math.sqrt(np.average(misses**2, weights=weights))

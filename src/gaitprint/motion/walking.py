@@ -2,9 +2,9 @@
 
 from gaitprint.core.errors import InputError
 from gaitprint.core.walk import Walk
-from gaitprint.motion.canvases import canvases_of
-from gaitprint.motion.network import impression_of
+from gaitprint.motion.network import predict
 from gaitprint.motion.period import step_period
+from gaitprint.motion.registration import register_frames
 
 # A walk that is refused is lost, and one that is badly segmented looks odd, so the network must be this sure.
 _LEAST_WALKING = 0.02
@@ -22,7 +22,7 @@ def check_walking(walk: Walk) -> None:
         period = step_period(walk)
     except InputError:
         period = _USUAL_STEP_S if walk.timed else _USUAL_STEP_FRAMES
-    seen = impression_of(canvases_of(walk, period=period))
+    seen = predict(register_frames(walk, period=period))
     if seen.walking >= _LEAST_WALKING:
         return
     if seen.other_action > 0.5:

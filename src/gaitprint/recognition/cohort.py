@@ -16,13 +16,13 @@ from gaitprint.core.reading import ReadOptions
 from gaitprint.core.walk import AnyWalk, Corrections, Walk
 from gaitprint.formats.manifest import read_manifest
 from gaitprint.intake.sources import Source, read_passes
-from gaitprint.recognition.passes import Signed, memory_passes, signed, walks_of
-from gaitprint.recognition.signatures import Signer
+from gaitprint.recognition.passes import PassSignatures, extract_signatures, memory_passes, walks_of
+from gaitprint.recognition.signatures import SignatureExtractor
 
 _Footage = tuple[str, Source, ReadOptions]
 
 
-def read_cohort(sources: Sequence[Source], options: ReadOptions, signer: Signer) -> list[Signed]:
+def read_cohort(sources: Sequence[Source], options: ReadOptions, extractor: SignatureExtractor) -> list[PassSignatures]:
     """Each person's passes, read as the clip is but whole.
 
     A WALK is one person, and so are the rows of a walks.csv that share a subject. Where people walk at the same time,
@@ -30,8 +30,8 @@ def read_cohort(sources: Sequence[Source], options: ReadOptions, signer: Signer)
     """
     options = replace(options, start_s=None, end_s=None, track=None, corrections=Corrections())
     footage = [one for number, source in enumerate(sources) for one in _footage(str(number), source, options)]
-    people, errors = dict[str, Signed](), list[InputError]()
-    for found in try_each(partial(_people_in, signer), footage, "Reading the cohort"):
+    people, errors = dict[str, PassSignatures](), list[InputError]()
+    for found in try_each(partial(_people_in, extractor), footage, "Reading the cohort"):
         if isinstance(found, InputError):
             errors.append(found)
             continue
@@ -44,7 +44,7 @@ def read_cohort(sources: Sequence[Source], options: ReadOptions, signer: Signer)
     return _distinct(list(people.values()))
 
 
-def without_walker(cohort: Sequence[Signed], probes: Signed) -> Sequence[Signed]:
+def without_walker(cohort: Sequence[PassSignatures], probes: PassSignatures) -> Sequence[PassSignatures]:
     """The clip itself may be among the cohort's footage, for the sake of the others in it."""
     clips = walks_of(probes)
     kept = [passes for passes in cohort if not any(_same(one, clip) for one in walks_of(passes) for clip in clips)]
@@ -59,9 +59,9 @@ def _footage(label: str, source: Source, options: ReadOptions) -> Iterator[_Foot
         yield label, source, options
 
 
-def _people_in(signer: Signer, footage: _Footage) -> dict[str, Signed]:
+def _people_in(extractor: SignatureExtractor, footage: _Footage) -> dict[str, PassSignatures]:
     label, source, options = footage
-    passes = signed(memory_passes(read_passes(source, options), probes=True), signer)
+    passes = extract_signatures(memory_passes(read_passes(source, options), probes=True), extractor)
     walks = walks_of(passes)
     if not any(_at_once(*pair) for pair in combinations(walks, 2)):
         return {label: passes}
@@ -70,9 +70,9 @@ def _people_in(signer: Signer, footage: _Footage) -> dict[str, Signed]:
     }
 
 
-def _distinct(people: list[Signed]) -> list[Signed]:
+def _distinct(people: list[PassSignatures]) -> list[PassSignatures]:
     """Footage that is given twice makes no second person."""
-    kept: list[Signed] = []
+    kept: list[PassSignatures] = []
     for passes in people:
         if without_walker(kept, passes) is kept:
             kept.append(passes)

@@ -12,12 +12,12 @@ from gaitprint.core.errors import UsageError
 from gaitprint.core.walk import AnyWalk, Walk
 from gaitprint.matching.matcher import Signature
 from gaitprint.matching.support import Explains, Renders, Support
+from gaitprint.recognition.camera_setup import CameraSetup, Placement
 from gaitprint.recognition.conditions import Conditions
-from gaitprint.recognition.filming import Filming, Placement
 from gaitprint.recognition.index import Index
 from gaitprint.recognition.model import MODEL
 from gaitprint.recognition.occlusion import WholeBodies, mostly_blunt
-from gaitprint.recognition.passes import PassRef, Signed, signed, walks_of
+from gaitprint.recognition.passes import PassRef, PassSignatures, extract_signatures, walks_of
 from gaitprint.recognition.ranking import pool_passes
 from gaitprint.recognition.ratio import Spread
 from gaitprint.recognition.signatures import bare, conditions_of
@@ -29,13 +29,13 @@ class Comparison:
     """`probes` are one person's passes. Make one with `of`."""
 
     index: Index
-    probes: Signed
+    probes: PassSignatures
 
     @classmethod
-    def of(cls, index: Index, probes: Signed) -> Self:
+    def of(cls, index: Index, probes: PassSignatures) -> Self:
         """Over the parts of the body that both sides show. `probes` were signed by the index's signer."""
         whole = cls(index, probes)
-        if index.signer.matcher.needs_camera:
+        if index.extractor.matcher.needs_camera:
             return whole
         if share := index.whole_bodies.hidden_share(whole.conditions):
             return whole._with_legs_hidden(share, in_clip_already=True)
@@ -43,7 +43,7 @@ class Comparison:
 
     def suited_to(self, person: str) -> Self:
         """The same, without the legs that are hidden in that person's walks alone."""
-        if self.index.signer.hidden or self.index.signer.matcher.needs_camera:
+        if self.index.extractor.hidden or self.index.extractor.matcher.needs_camera:
             return self
         return self._as_hidden_in(self.index.conditions[self.index.owner_numbers == self.index.people[person]])
 
@@ -62,7 +62,9 @@ class Comparison:
     @property
     def camera_is_estimated(self) -> bool:
         return (
-            self.index.signer.matcher.estimates_camera and isinstance(probe := self.longest, Walk) and not probe.camera
+            self.index.extractor.matcher.estimates_camera
+            and isinstance(probe := self.longest, Walk)
+            and not probe.camera
         )
 
     @cached_property
@@ -104,8 +106,10 @@ class Comparison:
     @cached_property
     def trials(self) -> list[Trial]:
         """Of the known people, filmed like this clip."""
-        probe = self.longest if self.index.signer.matcher.needs_camera else None
-        return self.index.trials(Filming.of(self.conditions, Placement.of(probe) if isinstance(probe, Walk) else None))
+        probe = self.longest if self.index.extractor.matcher.needs_camera else None
+        return self.index.trials(
+            CameraSetup.of(self.conditions, Placement.of(probe) if isinstance(probe, Walk) else None)
+        )
 
     @cached_property
     def spread(self) -> Spread | None:
@@ -149,6 +153,6 @@ class Comparison:
 
     def _with_legs_hidden(self, share: float, *, in_clip_already: bool = False) -> Self:
         index = self.index.with_legs_hidden(share)
-        probes = self.probes if in_clip_already else signed(self.probes, index.signer)
+        probes = self.probes if in_clip_already else extract_signatures(self.probes, index.extractor)
         # A method that needs the feet can use the whole walks or nothing.
         return type(self)(index, probes) if probes and index.people.keys() == self.index.people.keys() else self

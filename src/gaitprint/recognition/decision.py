@@ -9,7 +9,7 @@ from gaitprint.core.arrays import Floats
 from gaitprint.recognition.comparison import Comparison
 from gaitprint.recognition.model import MODEL
 from gaitprint.recognition.ratio import Spread
-from gaitprint.recognition.standing import WithheldError, standing_of
+from gaitprint.recognition.score_normalisation import WithheldError, normalise_score
 
 Decision = Literal["match", "unknown", "undecided"]
 
@@ -20,22 +20,24 @@ def decide(comparison: Comparison, false_alarm_rate: float) -> tuple[Decision, W
     """On the first candidate, and why no one can be called a match if that is so."""
     few = np.isfinite(comparison.person_scores).sum() < MODEL.fewest_people
     try:
-        standing = standing_of(comparison, next(iter(comparison.ranking(1))))
+        normalisation = normalise_score(comparison, next(iter(comparison.ranking(1))))
     except WithheldError as objection:
         return "undecided" if few else "unknown", objection
-    known, comparison = standing.known, standing.comparison
+    known, comparison = normalisation.gallery_cohort, normalisation.comparison
     if few or len(known.other_scores) < MODEL.fewest_people - 1:
         return "undecided", None
     # Rendering through the clip's camera leaves no condition for one person to share with it.
-    kept = standing.share_kept / (1 if comparison.index.signer.matcher.needs_camera else MODEL.stranger_spread)
-    if standing.cohort and known.lead > 0:
-        kept *= min(standing.cohort.lead / known.lead, 1)
-    chance = stranger_chance(known.score, known.other_scores, comparison.spread, kept)
+    kept = normalisation.share_kept / (1 if comparison.index.extractor.matcher.needs_camera else MODEL.impostor_spread)
+    if normalisation.camera_cohort and known.normalised > 0:
+        kept *= min(normalisation.camera_cohort.normalised / known.normalised, 1)
+    chance = false_match_probability(known.score, known.other_scores, comparison.spread, kept)
     return "match" if chance <= false_alarm_rate else "unknown", None
 
 
-def stranger_chance(score: float, other_scores: Floats, spread: Spread | None = None, share_kept: float = 1) -> float:
-    """That a stranger's best score would stand out like this one, of whose lead `share_kept` counts."""
+def false_match_probability(
+    score: float, other_scores: Floats, spread: Spread | None = None, share_kept: float = 1
+) -> float:
+    """That an impostor's best score stands out like this one, if `share_kept` of its normalised score counts."""
     others = np.sort(other_scores)[::-1]
     # A duplicate or a look-alike that stands out as well leaves it open who walks.
     if score - others[0] <= (spread.deviation if spread else others[1:].std(ddof=1)):
@@ -44,7 +46,7 @@ def stranger_chance(score: float, other_scores: Floats, spread: Spread | None = 
 
 
 def _chance_by_spread(score: float, others: Floats, spread: Spread | None, share_kept: float) -> float:
-    """That the best of so many scores leads the others by this much (Grubbs's test, with a pooled variance)."""
+    """That the best of so many scores is this far above the others (Grubbs's test, with a pooled variance)."""
     variance, freedom = float(others.var(ddof=1)), min(len(others) - 1, MODEL.decision_freedom)
     if spread:
         # A clip whose scores lie far wider than usual is not like the walks that the spread came from.

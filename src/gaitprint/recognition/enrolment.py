@@ -19,7 +19,7 @@ from gaitprint.gallery.store import Gallery, StoredPass
 from gaitprint.gallery.thumbnails import thumbnail_gaps
 from gaitprint.motion.network import REGIONS
 from gaitprint.recognition.copies import copies_among
-from gaitprint.recognition.unlikeness import StepShape
+from gaitprint.recognition.step_distance import StepShape
 
 # The thumbnails of 99% of real copies were within 0.05 of their original's, and among its 4 nearest of 538.
 _COPY_GAP, _COPY_CANDIDATES = 0.06, 4
@@ -29,8 +29,8 @@ _MOST_IN_ONE_RECORDING, _MOST_BETWEEN_RECORDINGS = 0.1, 0.8
 _LEAST_COVERED = [REGIONS.index(name) for name in ("head", "shoulders", "thighs", "knees and shins")]
 # A log distance under which passes are alike, however steady each of them is.
 _CLOSE = -1.3
-# Log distances: that of a walk which is like someone's, and its lead over the named person's and over a third's.
-_ALIKE, _LEAD_OVER_NAMED, _LEAD_OVER_OTHERS = -0.3, 0.9, 0.3
+# Log distances: that of a walk which is like someone's, and its margin over the named person's and over a third's.
+_ALIKE, _MARGIN_OVER_NAMED, _MARGIN_OVER_OTHERS = -0.3, 0.9, 0.3
 
 
 def doubt_of_one_walker(passes: Sequence[AnyWalk]) -> DoubtfulEnrolmentError | None:
@@ -115,7 +115,7 @@ class Neighbours:
         apart = [(shape.log_distances(known).mean(), one) for one in others for shape, known in self._comparable(one)]
         best, alike = min(apart, key=lambda pair: pair[0], default=(np.inf, own[0]))
         second = min((gap for gap, one in apart if one.person != alike.person), default=np.inf)
-        if best < min(_ALIKE, distance - _LEAD_OVER_NAMED, second - _LEAD_OVER_OTHERS):
+        if best < min(_ALIKE, distance - _MARGIN_OVER_NAMED, second - _MARGIN_OVER_OTHERS):
             return f"this walk is much more like {alike.person!r} than like {self.name!r}", alike
         if excess > _MOST_BETWEEN_RECORDINGS and distance > _CLOSE:
             return f"this walk is very unlike those that are enrolled as {self.name!r}", None

@@ -14,9 +14,9 @@ from gaitprint.core.walk import AnyWalk
 from gaitprint.gallery.store import Gallery, StoredPass
 from gaitprint.gallery.thumbnails import Thumbnails
 from gaitprint.motion.viewpoint import viewpoint_deg
+from gaitprint.recognition.condition_mismatch import MEASURED, gaps
 from gaitprint.recognition.conditions import RECORD, Conditions, usual, view_in_words
 from gaitprint.recognition.enrolment import Neighbours, step_shape, unlike_tracks
-from gaitprint.recognition.fairness import MEASURED, gaps
 
 _PASSES_IN_MEMORY = 256
 # The views that are tried as the gallery's usual one lie this far apart.

@@ -8,14 +8,14 @@ import numpy as np
 
 from gaitprint.core.arrays import Floats, Integers
 from gaitprint.matching.matcher import Scorer
+from gaitprint.recognition.camera_setup import CameraSetup
 from gaitprint.recognition.conditions import Conditions
-from gaitprint.recognition.filming import Filming
 from gaitprint.recognition.model import MODEL
 from gaitprint.recognition.occlusion import WholeBodies
-from gaitprint.recognition.passes import Signed, signed
+from gaitprint.recognition.passes import PassSignatures, extract_signatures
 from gaitprint.recognition.ranking import best_by_label, pooled_scores
 from gaitprint.recognition.ratio import Spread
-from gaitprint.recognition.signatures import Signer, conditions_of, scores_of
+from gaitprint.recognition.signatures import SignatureExtractor, conditions_of, scores_of
 from gaitprint.recognition.trials import Trial, run_trials
 
 _MOST_SAMPLED_PEOPLE = 32
@@ -25,11 +25,11 @@ _MOST_SAMPLED_PEOPLE = 32
 class Index:
     """Scores have a column for each `known` pass. `cohort` has the passes of each of its people, signed as probes."""
 
-    signer: Signer
-    known: Signed = field(repr=False)
-    cohort: Sequence[Signed] = field(default=(), repr=False)
+    extractor: SignatureExtractor
+    known: PassSignatures = field(repr=False)
+    cohort: Sequence[PassSignatures] = field(default=(), repr=False)
     _with_hidden_legs: dict[float, "Index"] = field(init=False, default_factory=dict, repr=False)
-    _trials: dict[Filming, list[Trial]] = field(init=False, default_factory=dict, repr=False)
+    _trials: dict[CameraSetup, list[Trial]] = field(init=False, default_factory=dict, repr=False)
 
     @cached_property
     def owners(self) -> list[str]:
@@ -50,7 +50,7 @@ class Index:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return self.signer.fit(list(self.known.values()), self.owners)
+        return self.extractor.fit(list(self.known.values()), self.owners)
 
     def by_person(self, scores: Floats) -> Floats:
         """From (..., passes) to the best (..., people)."""
@@ -62,7 +62,7 @@ class Index:
 
         A method that renders through the camera has no such offset: it would only raise people of unusual build.
         """
-        if not self.cohort or self.signer.matcher.needs_camera:
+        if not self.cohort or self.extractor.matcher.needs_camera:
             return np.zeros(len(self.known), np.float32)
         return np.asarray(self._cohort_means / (1 + MODEL.cohort_prior / len(self.cohort)), np.float32)
 
@@ -83,25 +83,25 @@ class Index:
 
     def with_legs_hidden(self, share: float) -> "Index":
         """The same people, put through that loss."""
-        if share == self.signer.hidden:
+        if share == self.extractor.hidden:
             return self
         if share not in self._with_hidden_legs:
-            signer = replace(self.signer, hidden=share)
-            cohort = [passes for person in self.cohort if (passes := signed(person, signer))]
-            self._with_hidden_legs[share] = Index(signer, signed(self.known, signer), cohort)
+            extractor = replace(self.extractor, hidden=share)
+            cohort = [passes for person in self.cohort if (passes := extract_signatures(person, extractor))]
+            self._with_hidden_legs[share] = Index(extractor, extract_signatures(self.known, extractor), cohort)
         return self._with_hidden_legs[share]
 
-    def trials(self, filming: Filming) -> list[Trial]:
-        if filming not in self._trials:
-            self._trials[filming] = run_trials(self.signer, self.known, filming)
-        return self._trials[filming]
+    def trials(self, setup: CameraSetup) -> list[Trial]:
+        if setup not in self._trials:
+            self._trials[setup] = run_trials(self.extractor, self.known, setup)
+        return self._trials[setup]
 
     @cached_property
     def spread(self) -> Spread | None:
         """From some walks' scores for the other people: the cohort's, or else known walks' that can be probes."""
         if len(self.cohort) >= MODEL.fewest_controls:
             return Spread.of(list(self.cohort_scores))
-        if self.signer.matcher.needs_camera:
+        if self.extractor.matcher.needs_camera:
             return None
         one_each = dict(zip(self.owners, self.known.values(), strict=True))
         sample = sorted(one_each)[:: 1 + len(one_each) // _MOST_SAMPLED_PEOPLE]

@@ -4,39 +4,43 @@ from gaitprint.core.walk import Walk
 from gaitprint.features.framing import height_px
 from gaitprint.matching.registry import get_matcher
 from gaitprint.motion.period import frame_interval
-from gaitprint.recognition.weighing import Weighing
+from gaitprint.recognition.weight_of_evidence import WeightOfEvidence
 
 _LEAST_HEIGHT_PX, _LEAST_FPS = 60, 24
 _NOTABLE_SHARE_KEPT = 0.8
 
 
-def outside_validation(weighing: Weighing, *, gallery_is_reference: bool) -> list[str]:
+def outside_validation(evidence: WeightOfEvidence, *, gallery_is_reference: bool) -> list[str]:
     """One sentence for each way in which the case is not like those on which the ratios were checked."""
-    standing = weighing.standing
-    comparison, signer = standing.comparison, standing.comparison.index.signer
-    validated = signer.matcher in map(get_matcher, ("auto", "bands", "hull-fit"))
-    probe, files = comparison.longest, {one.sha256 for one in comparison.index.known if one.person == standing.person}
-    same_file, untried = bool(probe.origin.sha256) and probe.origin.sha256 in files, not weighing.trials
-    estimated = f"The camera was estimated from the walker, so only {standing.share_kept:.0%} of the lead counts."
+    normalisation = evidence.normalisation
+    comparison, extractor = normalisation.comparison, normalisation.comparison.index.extractor
+    validated = extractor.matcher in map(get_matcher, ("auto", "bands", "hull-fit"))
+    probe, files = (
+        comparison.longest,
+        {one.sha256 for one in comparison.index.known if one.person == normalisation.person},
+    )
+    same_file, untried = bool(probe.origin.sha256) and probe.origin.sha256 in files, not evidence.trials
+    discounted = f"so only {normalisation.share_kept:.0%} of the normalised score counts."
+    estimated = f"The camera was estimated from the walker, {discounted}"
     tracks = ", ".join(map(str, comparison.conditions.track))
     pooled = f"Tracks {tracks} were pooled as one person's; support is shown for track {probe.origin.track}."
-    cut = f"The lowest {signer.hidden:.0%} of the body is hidden in a walk, and was left out of everyone's."
-    unlike = f"The walks differ in {' and '.join(standing.unlike)}, so little can be said against the person."
+    cut = f"The lowest {extractor.hidden:.0%} of the body is hidden in a walk, and was left out of everyone's."
+    unlike = f"The walks differ in {' and '.join(normalisation.unlike)}, so little can be said against the person."
     rare = (
-        f"Both walks are unusual in the same way ({standing.atypicality.where}). A load, clothes or the camera could "
-        f"cause that, so only {standing.share_kept:.0%} of the lead counts."
+        f"Both walks are unusual in the same way ({normalisation.atypicality.where}). A load, clothes or the "
+        f"camera could cause that, {discounted}"
     )
     limits = {
         "No validation covers recordings made months apart, or a change of footwear, health or weight.": True,
         "The gallery stands in for the relevant population, which it seldom is.": gallery_is_reference,
         "Ratios were not validated for this method, or for these options or this kind of probe.": not validated,
-        "With a 3D gallery, ratios were validated on simulated walkers only.": signer.matcher.needs_hulls,
+        "With a 3D gallery, ratios were validated on simulated walkers only.": extractor.matcher.needs_hulls,
         "No one in the reference has two usable passes, so the variation within a person is assumed.": untried,
         "An enrolled walk is from this same file, so the clothes and the scene are shared too.": same_file,
         estimated: comparison.camera_is_estimated,
-        cut: bool(signer.hidden),
-        unlike: bool(standing.unlike),
-        rare: standing.share_kept < _NOTABLE_SHARE_KEPT,
+        cut: bool(extractor.hidden),
+        unlike: bool(normalisation.unlike),
+        rare: normalisation.share_kept < _NOTABLE_SHARE_KEPT,
         pooled: len(comparison.probes) > 1,
     }
     applying = [sentence for sentence, applies in limits.items() if applies]

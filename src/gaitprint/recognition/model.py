@@ -5,20 +5,22 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class EvidenceModel:
-    """A lead is in standard deviations of other people's scores. Case reports print every field.
+    """A normalised score is in standard deviations of a cohort's scores. Case reports print every field.
 
     Attributes:
         fewest_people: With fewer other people there is no telling how far a stranger can stand out.
         fewest_controls: So many people of a cohort, or of the named person's own gallery, have a usable spread.
-        stranger_freedom: The most degrees of freedom of a stranger's lead; look-alikes keep its tail heavy.
-        stranger_spread: Its scale, which allows for what is left of a shared condition after the discount.
-        shares_kept: A new recording keeps only a share of the trials' leads, which are of one day and place. Every
-            share in this range is held to be as likely.
+        impostor_freedom: The most degrees of freedom of an impostor's normalised score; look-alikes keep
+            its tail heavy.
+        impostor_spread: Its scale, which allows for what is left of a shared condition after the discount.
+        shares_kept: A new recording keeps only a share of the trials' normalised scores, which are of one day and
+            place. Every share in this range is held to be as likely.
         shares_kept_in_same_view: The same where the trials were rendered through the clip's camera.
-        share_kept_if_estimated: Of a lead, with a camera that the walker showed. Stature then parts no look-alikes.
-        own_spread: The standard deviation of the named person's lead about that.
-        own_lead_range: Trials' leads are held to this.
-        assumed_leads: They stand in for trials where no one has two passes: from a weak method's to a strong one's.
+        share_kept_if_estimated: Of a normalised score, where the camera was estimated from the walker. Stature then
+            separates no look-alikes.
+        genuine_spread: The standard deviation of the named person's normalised score about that.
+        genuine_range: Trials' normalised scores are held to this.
+        assumed_genuine: They stand in for trials where no one has two passes: from a weak method's to a strong one's.
         most_trials: How many of the reference's people are tried.
         decision_freedom: The degrees of freedom of a spread that is pooled over a gallery.
         pooled_share: How much of a decision's variance is the gallery's, and not the clip's own.
@@ -27,7 +29,7 @@ class EvidenceModel:
         elevation_weight: A degree of elevation costs as much accuracy as so many degrees of turn.
         farthest_view_deg: Further than this from the clip's view, in turn and in elevation, a walk says nothing.
         ample_height_px, ample_fps: More than this shows no more of a gait.
-        discount: A lead is divided by the root of 1 plus this times the atypicality that both walks share.
+        discount: A normalised score is divided by the root of 1 plus this times the atypicality that both walks share.
         outline_weight: What a squared standard deviation of the outline's length adds to that atypicality.
         cohort_prior: The mean of a cohort's scores is taken as if so many more people had shown no offset.
         cohort_residue: The share of the atypicality that still counts where a cohort has the same conditions.
@@ -44,14 +46,14 @@ class EvidenceModel:
 
     fewest_people: int = 10
     fewest_controls: int = 4
-    stranger_freedom: int = 10
-    stranger_spread: float = 1.1
+    impostor_freedom: int = 10
+    impostor_spread: float = 1.1
     shares_kept: tuple[float, float] = (0.2, 1)
     shares_kept_in_same_view: tuple[float, float] = (0.4, 1)
     share_kept_if_estimated: float = 0.8
-    own_spread: float = 1.0
-    own_lead_range: tuple[float, float] = (1, 12)
-    assumed_leads: tuple[float, ...] = (3, 5, 7, 9)
+    genuine_spread: float = 1.0
+    genuine_range: tuple[float, float] = (1, 12)
+    assumed_genuine: tuple[float, ...] = (3, 5, 7, 9)
     most_trials: int = 20
     decision_freedom: int = 30
     pooled_share: float = 0.75
@@ -72,8 +74,8 @@ class EvidenceModel:
     least_log10_lr_if_unlike: float = -0.3
     hidden_step: float = 0.03
     most_stature_error_m: float = 0.15
-    clear_lead: float = 4.0
-    no_lead: float = 1.0
+    clear_score: float = 4.0
+    chance_score: float = 1.0
 
 
 MODEL = EvidenceModel()

@@ -12,13 +12,13 @@ from gaitprint.gallery.signatures import signatures_of
 from gaitprint.gallery.store import Gallery, open_gallery
 from gaitprint.intake.sources import PathLike
 from gaitprint.matching.matcher import Signature
-from gaitprint.recognition.signatures import Signer
+from gaitprint.recognition.signatures import SignatureExtractor
 
 
 class PassSource(Protocol):
     """It knows each of its passes by a key."""
 
-    def signatures(self, keys: Sequence[Any], signer: Signer) -> list[Signature | None]:
+    def signatures(self, keys: Sequence[Any], extractor: SignatureExtractor) -> list[Signature | None]:
         """None for a pass that the method can't use."""
 
     def walks(self, keys: Sequence[Any]) -> list[AnyWalk]: ...
@@ -45,14 +45,14 @@ class PassRef:
     segmenter: str = ""
 
 
-Signed = dict[PassRef, Signature]
+PassSignatures = dict[PassRef, Signature]
 
 
-def signed(passes: Iterable[PassRef], signer: Signer) -> Signed:
+def extract_signatures(passes: Iterable[PassRef], extractor: SignatureExtractor) -> PassSignatures:
     """The signatures of the passes that the method can use, in their order."""
     passes, found = list(passes), dict[PassRef, Signature | None]()
     for source, own in _by_source(passes).items():
-        found |= zip(own, source.signatures([one.key for one in own], signer), strict=True)
+        found |= zip(own, source.signatures([one.key for one in own], extractor), strict=True)
     return {one: signature for one in passes if (signature := found[one]) is not None}
 
 
@@ -99,10 +99,10 @@ class _GalleryPasses:
     passphrase: str | None = field(repr=False)
     read_before: bool = False
 
-    def signatures(self, keys: Sequence[Any], signer: Signer) -> list[Signature | None]:
+    def signatures(self, keys: Sequence[Any], extractor: SignatureExtractor) -> list[Signature | None]:
         with open_gallery(self.path, passphrase=self.passphrase) as gallery:
             self._require_still_there(gallery, keys)
-            found = signatures_of(gallery, keys, signer.key, signer.signature)
+            found = signatures_of(gallery, keys, extractor.key, extractor.signature)
         return list(map(found.get, keys))
 
     def walks(self, keys: Sequence[Any]) -> list[AnyWalk]:
@@ -121,8 +121,8 @@ class _GalleryPasses:
 class _MemoryPasses:
     probes: bool
 
-    def signatures(self, keys: Sequence[Any], signer: Signer) -> list[Signature | None]:
-        results = list(try_each(signer.probe_signature if self.probes else signer.signature, keys, "Measuring"))
+    def signatures(self, keys: Sequence[Any], extractor: SignatureExtractor) -> list[Signature | None]:
+        results = list(try_each(extractor.probe_signature if self.probes else extractor.signature, keys, "Measuring"))
         errors = {walk: result for walk, result in zip(keys, results, strict=True) if isinstance(result, InputError)}
         if len(errors) == len(results):
             raise errors[max(errors, key=len)]

@@ -41,19 +41,19 @@ class Spread:
         return cls(deviation, 1, sum(len(row) - 1 for row in rows)) if rendered else cls(deviation)
 
 
-def lead(score: Floats | float, reference_scores: Floats, usual_deviation: float = 0) -> Floats:
+def normalised_score(score: Floats | float, reference_scores: Floats, usual_deviation: float = 0) -> Floats:
     """By how many standard deviations `score` lies above the probe's scores (..., people) for other people.
 
-    A clip that is unlike everyone has close scores, which would magnify any lead. Their spread is then pooled with the
-    `usual_deviation`.
+    A clip that is unlike everyone has close scores, which would magnify any margin. Their spread is then pooled with
+    the `usual_deviation`.
     """
     variance = reference_scores.var(axis=-1, ddof=1)
     spread = np.sqrt(np.maximum(np.maximum(variance, (variance + usual_deviation**2) / 2), 1e-18))
     return np.asarray((score - reference_scores.mean(axis=-1)) / spread)
 
 
-def leads_among(scores: Floats) -> Floats:
-    """The `lead` of each of a probe's scores over all its others."""
+def normalised_among(scores: Floats) -> Floats:
+    """The `normalised_score` of each of a probe's scores over all its others."""
     centred, others = scores - scores.mean(), len(scores) - 1
     gaps = centred * len(scores) / others
     return np.asarray(gaps / np.sqrt(np.maximum((centred @ centred - centred * gaps) / (others - 1), 1e-18)))
@@ -64,25 +64,25 @@ def log10_bounds(people: int) -> tuple[float, float]:
     return -math.log10(people + 1), math.log10(people * (people - 1) / 2)
 
 
-def log10_lr(leads: Floats, people: int, own_leads: Floats, same_view: bool = False) -> Floats:
-    """How much likelier each of `leads` is for the walker than for another person, bounded by `log10_bounds`.
+def log10_lr(normalised: Floats, people: int, genuine_scores: Floats, same_view: bool = False) -> Floats:
+    """How much likelier each of `normalised` is for the walker than for another person, bounded by `log10_bounds`.
 
     Args:
-        leads: (n,), each over a reference of `people`.
-        own_leads: (trials,): the leads with which the reference's people were recognised.
+        normalised: (n,), each over a reference of `people`.
+        genuine_scores: (trials,): the normalised scores with which the reference's people were recognised.
         same_view: Whether the trials were seen as the clip was.
     """
-    if not len(own_leads):
-        own_leads, same_view = np.array(MODEL.assumed_leads), False
-    own_leads = own_leads.clip(*MODEL.own_lead_range)
+    if not len(genuine_scores):
+        genuine_scores, same_view = np.array(MODEL.assumed_genuine), False
+    genuine_scores = genuine_scores.clip(*MODEL.genuine_range)
     # Outside this range the models' tails would decide, and more alike could come out as less likely.
-    leads = np.clip(leads, -1, max(own_leads.mean(), 2))
+    normalised = np.clip(normalised, -1, max(genuine_scores.mean(), 2))
     shares = np.linspace(*(MODEL.shares_kept_in_same_view if same_view else MODEL.shares_kept), _SHARES)
-    gaps = (leads[:, None, None] - own_leads[:, None] * shares) / MODEL.own_spread
-    same = np.exp(-(gaps**2) / 2).mean(axis=(1, 2)) / (MODEL.own_spread * math.sqrt(2 * math.pi))
-    freedom, scale = min(people - 1, MODEL.stranger_freedom), MODEL.stranger_spread * math.sqrt(1 + 1 / people)
+    gaps = (normalised[:, None, None] - genuine_scores[:, None] * shares) / MODEL.genuine_spread
+    same = np.exp(-(gaps**2) / 2).mean(axis=(1, 2)) / (MODEL.genuine_spread * math.sqrt(2 * math.pi))
+    freedom, scale = min(people - 1, MODEL.impostor_freedom), MODEL.impostor_spread * math.sqrt(1 + 1 / people)
     peak = math.gamma((freedom + 1) / 2) / math.gamma(freedom / 2) / math.sqrt(freedom * math.pi) / scale
-    other = peak * (1 + (leads / scale) ** 2 / freedom) ** (-(freedom + 1) / 2)
+    other = peak * (1 + (normalised / scale) ** 2 / freedom) ** (-(freedom + 1) / 2)
     return np.asarray(np.clip(np.log10(same / other + 1e-300), *log10_bounds(people)))
 
 

@@ -21,14 +21,14 @@ from gaitprint.recognition.decision import decide
 from gaitprint.recognition.index import Index
 from gaitprint.recognition.limits import outside_validation
 from gaitprint.recognition.model import MODEL
-from gaitprint.recognition.passes import PassRef, Signed, gallery_passes, memory_passes, signed
+from gaitprint.recognition.passes import PassRef, PassSignatures, extract_signatures, gallery_passes, memory_passes
 from gaitprint.recognition.ratio import in_words
 from gaitprint.recognition.results import Candidate, Identification, Reference, Verification
+from gaitprint.recognition.score_normalisation import CohortScores
 from gaitprint.recognition.settings import Settings
-from gaitprint.recognition.signatures import Signer
-from gaitprint.recognition.standing import Sample
+from gaitprint.recognition.signatures import SignatureExtractor
 from gaitprint.recognition.trials import error_rates
-from gaitprint.recognition.weighing import require_enough, weigh
+from gaitprint.recognition.weight_of_evidence import require_enough, weigh_evidence
 
 log = logging.getLogger(__name__)
 
@@ -39,10 +39,10 @@ class Recogniser:
     Args:
         settings: Its cohort is read here; its galleries only name where the passes came from.
         known: Everyone's passes, from `gallery_passes` or `memory_passes`.
-        at_home: The passes of a named person's own gallery, theirs included, if `known` has another reference.
+        own_gallery: The passes of a named person's own gallery, theirs included, if `known` has another reference.
     """
 
-    def __init__(self, settings: Settings, known: Sequence[PassRef], at_home: Sequence[PassRef] = ()) -> None:
+    def __init__(self, settings: Settings, known: Sequence[PassRef], own_gallery: Sequence[PassRef] = ()) -> None:
         self.settings, options = settings, settings.options
         enrolled, calibrated = [(one.person, one.in_3d) for one in known], options.camera is not None
         matcher, kinds = choose(settings.method, enrolled, calibrated_probe=calibrated, probe_in_3d=bool(options.rig))
@@ -50,16 +50,16 @@ class Recogniser:
             raise UsageError(
                 f"{method_name(settings.method)} needs the calibration of the probe's camera; give --camera"
             )
-        signer = Signer(matcher)
-        usable = self._usable([one for one in known if one.in_3d in kinds], signer)
+        extractor = SignatureExtractor(matcher)
+        usable = self._usable([one for one in known if one.in_3d in kinds], extractor)
         commonest = mode(sorted(one.segmenter for one in usable))
         self.options: ReadOptions = replace(options, enrolled_with=commonest)
         """How clips and the cohort are read."""
         with keeping_notices() as notices:
-            self.index = Index(signer, usable, read_cohort(settings.cohort, self.options, signer))
+            self.index = Index(extractor, usable, read_cohort(settings.cohort, self.options, extractor))
         self._cohort_notices = [notice for notice in notices if notice.kind == "cohort"]
-        home = Index(signer, signed([one for one in at_home if one.in_3d in kinds], signer))
-        self._home = home if len(home.people) > MODEL.fewest_controls else None
+        home = Index(extractor, extract_signatures([one for one in own_gallery if one.in_3d in kinds], extractor))
+        self._own_gallery = home if len(home.people) > MODEL.fewest_controls else None
 
     @classmethod
     def for_search(cls, settings: Settings) -> Self:
@@ -113,21 +113,23 @@ class Recogniser:
             probes = self._probes(passes)
         if name not in self.index.people:
             raise InputError(source, f"this method can use none of the walks of {name}", "try the method auto")
-        at_home = Comparison.of(self._home, probes) if self._home else None
-        return verification(self._comparison(probes), name, self.settings, [*notices, *self._cohort_notices], at_home)
+        own_gallery = Comparison.of(self._own_gallery, probes) if self._own_gallery else None
+        return verification(
+            self._comparison(probes), name, self.settings, [*notices, *self._cohort_notices], own_gallery
+        )
 
-    def _probes(self, passes: Sequence[AnyWalk]) -> Signed:
-        probes = signed(memory_passes(passes, probes=True), self.index.signer)
-        if self.index.signer.matcher.estimates_camera and isinstance(first := passes[0], Walk) and not first.camera:
+    def _probes(self, passes: Sequence[AnyWalk]) -> PassSignatures:
+        probes = extract_signatures(memory_passes(passes, probes=True), self.index.extractor)
+        if self.index.extractor.matcher.estimates_camera and isinstance(first := passes[0], Walk) and not first.camera:
             note = "the camera was estimated from the walker, so stature takes no part; --camera gives a calibration"
             warn("calibration", first.origin.name, note)
         return probes
 
-    def _comparison(self, probes: Signed) -> Comparison:
+    def _comparison(self, probes: PassSignatures) -> Comparison:
         cohort = without_walker(self.index.cohort, probes)
         return Comparison.of(self.index if cohort is self.index.cohort else replace(self.index, cohort=cohort), probes)
 
-    def _identification(self, probes: Signed, notices: Sequence[Notice]) -> Identification:
+    def _identification(self, probes: PassSignatures, notices: Sequence[Notice]) -> Identification:
         comparison = self._comparison(probes)
         if not (ranking := comparison.ranking(self.settings.top)):
             cause = "this walk can't be compared with any enrolled walk"
@@ -148,12 +150,12 @@ class Recogniser:
             candidates=[Candidate(name, score) for name, score in ranking.items()],
         )
 
-    def _usable(self, passes: Sequence[PassRef], signer: Signer) -> Signed:
+    def _usable(self, passes: Sequence[PassRef], extractor: SignatureExtractor) -> PassSignatures:
         """People who have no pass that the method can use are named in a warning."""
-        source, needs_hulls = self.settings.gallery or "the known walks", signer.matcher.needs_hulls
+        source, needs_hulls = self.settings.gallery or "the known walks", extractor.matcher.needs_hulls
         if not passes:
             raise InputError(source, "no one is enrolled", "add people with `gaitprint enroll`")
-        if not (usable := signed([one for one in passes if one.in_3d or not needs_hulls], signer)):
+        if not (usable := extract_signatures([one for one in passes if one.in_3d or not needs_hulls], extractor)):
             remedy = "enrol with --rig, or use a 2D method" if needs_hulls else "try the method auto"
             raise InputError(source, "this method can use none of the enrolled walks", remedy)
         if absent := sorted({one.person for one in passes} - {one.person for one in usable}):
@@ -166,21 +168,21 @@ def verification(
     name: str,
     settings: Settings,
     notices: Sequence[Notice] = (),
-    at_home: Comparison | None = None,
+    own_gallery: Comparison | None = None,
 ) -> Verification:
     """The ratio for `name` in a comparison that was made with `settings`. Raises `InputError` if it is withheld."""
-    weighing = weigh(comparison, name, at_home=at_home)
-    standing, reference, ratio = weighing.standing, weighing.reference, weighing.log10_lr
-    comparison, index = standing.comparison, standing.comparison.index
+    evidence = weigh_evidence(comparison, name, own_gallery=own_gallery)
+    normalisation, reference, ratio = evidence.normalisation, evidence.reference, evidence.log10_lr
+    comparison, index = normalisation.comparison, normalisation.comparison.index
 
-    def described(sample: Sample) -> str:
-        if sample is standing.cohort:
+    def described(sample: CohortScores) -> str:
+        if sample is normalisation.camera_cohort:
             return f"the {len(sample.other_scores)} people of the cohort"
-        separate = sample is standing.known and settings.reference is not None
+        separate = sample is normalisation.gallery_cohort and settings.reference is not None
         whose = f"people of {settings.reference}" if separate else f"other people of {settings.gallery}"
         return f"the {len(sample.other_scores)} {whose}"
 
-    of_cohort, description, trials = reference is standing.cohort, described(reference), weighing.trials
+    of_cohort, description, trials = reference is normalisation.camera_cohort, described(reference), evidence.trials
     passes = [one for own in index.cohort for one in own] if of_cohort else [p for p in index.known if p.person != name]
     people = len(reference.other_scores)
     return Verification(
@@ -192,17 +194,17 @@ def verification(
         comparison=comparison,
         name=name,
         log10_lr=ratio,
-        interval=weighing.interval(),
-        bounds=weighing.bounds,
+        interval=evidence.interval(),
+        bounds=evidence.bounds,
         in_words=in_words(ratio),
         same_person=f"The walker is the person enrolled as {name}.",
         another_person=f"The walker is another person, from a population like {description}.",
         score=reference.score,
-        lead=weighing.lead,
-        lead_over=described(weighing.least),
-        share_kept=standing.share_kept,
+        lead=evidence.normalised,
+        lead_over=described(evidence.least),
+        share_kept=normalisation.share_kept,
         reference=Reference(description, people, len(trials), *error_rates(trials), passes_sha256(passes)),
-        limits=outside_validation(weighing, gallery_is_reference=not of_cohort and settings.reference is None),
+        limits=outside_validation(evidence, gallery_is_reference=not of_cohort and settings.reference is None),
     )
 
 

@@ -9,7 +9,7 @@ from gaitprint.core.walk import Walk
 from gaitprint.matching.bands.step import HARMONICS, ROWS
 from gaitprint.motion.harmonics import waves
 from gaitprint.motion.network import REGIONS
-from gaitprint.recognition.unlikeness import whole_and_halves
+from gaitprint.recognition.step_distance import whole_and_halves
 
 _PHASES = 8
 

@@ -74,8 +74,10 @@ class Verification(Result):
     Attributes:
         interval: 95%, of `log10_lr`, from resampling the reference's people.
         bounds: The least and the most that a reference of this size can support under these conditions.
-        lead: How many standard deviations `score` lies above the scores of `lead_over`, times `share_kept`.
-        lead_over: The reference, or the cohort or the others in the person's own gallery if the lead is less there.
+        lead: The normalised score: how many standard deviations `score` lies above the scores of `lead_over`, times
+            `share_kept`.
+        lead_over: The people against whom it was normalised: of the reference, the cohort and the others in the
+            person's own gallery, those who give the lowest value.
         share_kept: Under 1 where both walks are unusual in the same way, which a shared condition could cause,
             or where the camera was estimated.
         limits: Where this case lies outside what was validated.

@@ -25,7 +25,7 @@ _READ_SUFFIXES = (".py", ".toml", ".json")
 
 
 @dataclass(frozen=True)
-class Signer:
+class SignatureExtractor:
     """A method that sees each walk without the lowest `hidden` share of its height, unless that is hidden already."""
 
     matcher: Matcher
@@ -44,20 +44,20 @@ class Signer:
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16] if parts else ""
 
     @property
-    def signs_probes_differently(self) -> bool:
+    def has_probe_signatures(self) -> bool:
         return type(self.matcher).probe_signature is not Matcher.probe_signature
 
     def signature(self, walk: AnyWalk) -> Signature:
-        return self._signed(self.matcher.signature, walk)
+        return self._extract(self.matcher.signature, walk)
 
     def probe_signature(self, walk: AnyWalk) -> Signature:
-        return self._signed(self.matcher.probe_signature, walk)
+        return self._extract(self.matcher.probe_signature, walk)
 
     def fit(self, signatures: Sequence[Signature], people: Sequence[str]) -> Scorer:
         """The method's own scorer, which takes `bare` signatures."""
         return self.matcher.fit(list(map(bare, signatures)), people)
 
-    def _signed(self, sign: Callable[[AnyWalk], Signature], walk: AnyWalk) -> Signature:
+    def _extract(self, sign: Callable[[AnyWalk], Signature], walk: AnyWalk) -> Signature:
         seen = self.matcher.flattened(walk) if isinstance(self.matcher, Flattens) else walk
         conditions, shown = measure(seen), seen
         if self.hidden and isinstance(seen, Walk) and not conditions.legs_end_bluntly[0]:

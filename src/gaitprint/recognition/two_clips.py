@@ -14,17 +14,17 @@ from gaitprint.matching.registry import method_name
 from gaitprint.motion.side_view import side_view
 from gaitprint.recognition.cohort import without_walker
 from gaitprint.recognition.comparison import Comparison
+from gaitprint.recognition.condition_mismatch import MEASURED, gaps
 from gaitprint.recognition.conditions import Conditions, in_words, measure
 from gaitprint.recognition.copies import copies_among
-from gaitprint.recognition.fairness import MEASURED, gaps
 from gaitprint.recognition.model import MODEL
 from gaitprint.recognition.occlusion import WholeBodies, with_legs_hidden
-from gaitprint.recognition.passes import memory_passes, signed, walks_of
+from gaitprint.recognition.passes import extract_signatures, memory_passes, walks_of
 from gaitprint.recognition.recogniser import Recogniser
 from gaitprint.recognition.regions import RegionLikeness, region_likeness
 from gaitprint.recognition.results import Verification
+from gaitprint.recognition.score_normalisation import WithheldError
 from gaitprint.recognition.settings import Settings
-from gaitprint.recognition.standing import WithheldError
 
 KNOWN = "the known person"
 
@@ -82,17 +82,17 @@ def compare_passes(
     # A list of everyone whom the camera filmed may hold the known person too.
     recogniser.index = replace(index, cohort=without_walker(index.cohort, own))
     # As they were filmed: the recogniser's own comparison would cut hidden legs from both first.
-    comparison = Comparison(index, signed(memory_passes(questioned, probes=True), index.signer))
+    comparison = Comparison(index, extract_signatures(memory_passes(questioned, probes=True), index.extractor))
     theirs = comparison.conditions_of(KNOWN)
     clip = comparison.conditions[[comparison.conditions.frames.argmax()]].view(np.recarray)
-    differences = _differences(theirs, clip, calibrated=index.signer.matcher.needs_camera)
+    differences = _differences(theirs, clip, calibrated=index.extractor.matcher.needs_camera)
     shown, hidden = _shown(comparison)
     verification, no_ratio, to_film = None, _why_no_question(known, questioned), []
     if not no_ratio:
         verification, no_ratio = _ratio(recogniser, questioned)
         to_film = _to_film(in_words(clip), differences, has_ratio=bool(verification))
     if verification:
-        # Support is a lead over the reference's people, and with none it would be in favour of anyone.
+        # Support is a margin over the reference's people, and with none it would be in favour of anyone.
         support = verification.support if len(index.people) > 1 else None
         same_person = f"The walker is the person in {known[0].origin.name}."
         verification = replace(verification, same_person=same_person, support=support)

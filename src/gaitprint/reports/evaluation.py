@@ -95,7 +95,7 @@ def _worst_mistakes(result: Result, store: WalkStore) -> list[list[_Shown]]:
     for rank, number, probe in sorted(wrong, reverse=True)[:_MISTAKES_SHOWN]:
         run, trial = result.parts[number].run, result.parts[number].trials[probe]
         shown = [_shown("Probe", run.split.probes[probe], store)]
-        for caption, column in ("Ranked first", trial.best_rival), (f"Ranked {rank:.0f}", trial.best_mate):
+        for caption, column in ("Ranked first", trial.best_impostor), (f"Ranked {rank:.0f}", trial.best_mate):
             shown.append(_shown(f"{caption} (score {run.scores[probe, column]:.4g})", run.split.gallery[column], store))
         mistakes.append(shown)
     return mistakes

@@ -8,8 +8,8 @@ from gaitprint.core.reading import ReadOptions
 from gaitprint.recognition.two_clips import ClipComparison
 from gaitprint.reports.case import CaseFile, Weight, case_context, overlay_strips, repeat_context
 from gaitprint.reports.footage_facts import manual_corrections, qualities
-from gaitprint.reports.likeness import posed_like
 from gaitprint.reports.pages import render_page
+from gaitprint.reports.pose_overlay import posed_like
 from gaitprint.reports.repeat import Repeat, repeat
 from gaitprint.reports.strips import walk_strip
 

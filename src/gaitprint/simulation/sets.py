@@ -90,7 +90,7 @@ class SetPlan:
 
 
 @dataclass(frozen=True)
-class Take:
+class PlannedWalk:
     """One planned walk. `take` counts a person's walks from 0, and `day` counts from 1."""
 
     person: Person
@@ -119,10 +119,10 @@ class Take:
         return perform(self.person, self.take, route=route, day=self.day - 1, pace=pace, limp=limp, bag=bag)
 
 
-def takes(plan: SetPlan) -> Iterator[Take]:
+def planned_walks(plan: SetPlan) -> Iterator[PlannedWalk]:
     for number in range(1, plan.people + 1):
         person = Person.numbered(number, seed=plan.seed)
-        yield from (Take(person, take, "gallery", "straight", 1) for take in range(plan.gallery_walks))
+        yield from (PlannedWalk(person, take, "gallery", "straight", 1) for take in range(plan.gallery_walks))
         probes = product(range(1, plan.days + 1), plan.conditions, range(plan.probe_walks))
         for take, (day, condition, _) in enumerate(probes, plan.gallery_walks):
-            yield Take(person, take, "probe", condition, day)
+            yield PlannedWalk(person, take, "probe", condition, day)

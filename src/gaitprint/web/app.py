@@ -17,8 +17,8 @@ from gaitprint.core.errors import GaitprintError
 from gaitprint.matching.registry import method_names
 from gaitprint.segmentation.choice import segmenter_names
 from gaitprint.web import capture, case_pictures, cases, enrolling, people
-from gaitprint.web.desk import AtDesk, Desk
 from gaitprint.web.jobs import Record, failure_in_words
+from gaitprint.web.workspace import InWorkspace, Workspace
 
 _STATIC = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
 # The system's own table may be wrong: Windows often has .js as plain text.
@@ -27,16 +27,16 @@ _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".
 router = APIRouter()
 
 
-def create_app(desk: Desk) -> FastAPI:
+def create_app(workspace: Workspace) -> FastAPI:
     """Unguarded: see `Guard`."""
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
-        await run_in_threadpool(desk.close)
+        await run_in_threadpool(workspace.close)
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.state.desk = desk
+    app.state.workspace = workspace
     for routes in (people.router, enrolling.router, cases.router, case_pictures.router, capture.router, router):
         app.include_router(routes)
     for kind in (GaitprintError, OSError, ClientDisconnect, RequestValidationError, Exception):
@@ -45,67 +45,67 @@ def create_app(desk: Desk) -> FastAPI:
 
 
 @router.get("/api/about")
-def about(desk: AtDesk) -> Record:
+def about(workspace: InWorkspace) -> Record:
     return {
-        "gallery": desk.gallery.name,
-        "encrypted": desk.passphrase is not None,
-        "most_bytes": desk.uploads.most_bytes,
-        "limit": desk.uploads.limit,
+        "gallery": workspace.gallery.name,
+        "encrypted": workspace.passphrase is not None,
+        "most_bytes": workspace.uploads.most_bytes,
+        "limit": workspace.uploads.limit,
         "methods": [name for name in method_names() if name != "onnx"],  # The page has no way to name its file.
         "segmenters": segmenter_names(),
-        "capture": desk.capture is not None,
+        "capture": workspace.capture is not None,
     }
 
 
 @router.get("/api/state")
-def state(desk: AtDesk) -> Record:
+def state(workspace: InWorkspace) -> Record:
     """What every page follows. Jobs come first, so that one that has ended is never seen without its changes."""
-    jobs, now = desk.jobs.listed(), desk.look()
+    jobs, now = workspace.jobs.listed(), workspace.look()
     return {
         "gallery_version": now.version,
         "cases": list(map(asdict, now.cases.values())),
         "jobs": jobs,
-        "questions": [draft.record() | {"key": key} for key, draft in list(desk.drafts.items())],
+        "questions": [draft.record() | {"key": key} for key, draft in list(workspace.drafts.items())],
     }
 
 
 @router.post("/api/uploads")
-def new_upload(desk: AtDesk) -> str:
-    return desk.uploads.new_batch()
+def new_upload(workspace: InWorkspace) -> str:
+    return workspace.uploads.new_batch()
 
 
 @router.put("/api/uploads/{batch}")
 async def upload(
-    desk: AtDesk,
+    workspace: InWorkspace,
     request: Request,
     batch: str,
     name: str,
     within: str = "",
     content_length: Annotated[int, Header()] = 0,
 ) -> None:
-    with desk.uploads.receiving(batch, name, within=within, stated_bytes=content_length) as write:
+    with workspace.uploads.receiving(batch, name, within=within, stated_bytes=content_length) as write:
         async for piece in request.stream():
             await run_in_threadpool(write, piece)
 
 
 @router.delete("/api/uploads/{batch}")
-def delete_upload(desk: AtDesk, batch: str) -> None:
-    desk.uploads.delete(batch)
+def delete_upload(workspace: InWorkspace, batch: str) -> None:
+    workspace.uploads.delete(batch)
 
 
 @router.get("/api/jobs/{name}")
-def job(desk: AtDesk, name: str) -> Record:
-    return desk.jobs.state(name)
+def job(workspace: InWorkspace, name: str) -> Record:
+    return workspace.jobs.state(name)
 
 
 @router.post("/api/jobs/{name}/cancel")
-def cancel(desk: AtDesk, name: str) -> None:
-    desk.jobs.cancel(name)
+def cancel(workspace: InWorkspace, name: str) -> None:
+    workspace.jobs.cancel(name)
 
 
 @router.delete("/api/jobs/{name}")
-def dismiss(desk: AtDesk, name: str) -> None:
-    desk.jobs.dismiss(name)
+def dismiss(workspace: InWorkspace, name: str) -> None:
+    workspace.jobs.dismiss(name)
 
 
 @router.get("/", response_model=None)
@@ -120,7 +120,7 @@ def _in_words(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         words = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
     elif isinstance(error, GaitprintError | OSError | ClientDisconnect):
-        words = request.app.state.desk.reworded(str(error))
+        words = request.app.state.workspace.reworded(str(error))
     else:
         return JSONResponse({"error": failure_in_words(error)}, 500)
     return JSONResponse({"error": words}, 409 if isinstance(error, StaleError) else 400)

@@ -9,8 +9,8 @@ from gaitprint.api.capture import RecordedWalk, SessionPlan, Station
 from gaitprint.api.people import list_unenrolled
 from gaitprint.core.errors import UsageError
 from gaitprint.gallery.database import gallery_exists
-from gaitprint.web.desk import AtDesk, Desk, Form
 from gaitprint.web.jobs import Record
+from gaitprint.web.workspace import Form, InWorkspace, Workspace
 
 router = APIRouter(prefix="/api/capture")
 
@@ -37,71 +37,75 @@ class Choosing(Form):
 
 
 @router.get("")
-def status(desk: AtDesk) -> Record | None:
-    if (station := desk.station) is None:
+def status(workspace: InWorkspace) -> Record | None:
+    if (station := workspace.station) is None:
         return None
     now = station.status()
-    return asdict(now) | {"walks": [_walk_record(desk, walk) for walk in now.walks]}
+    return asdict(now) | {"walks": [_walk_record(workspace, walk) for walk in now.walks]}
 
 
 @router.get("/unenrolled")
-def unenrolled(desk: AtDesk) -> list[Record]:
-    found = list_unenrolled(desk.gallery, passphrase=desk.passphrase) if gallery_exists(desk.gallery) else []
+def unenrolled(workspace: InWorkspace) -> list[Record]:
+    found = (
+        list_unenrolled(workspace.gallery, passphrase=workspace.passphrase) if gallery_exists(workspace.gallery) else []
+    )
     return [asdict(person) for person in found if person.recordings]
 
 
 @router.get("/preview")
-def preview(desk: AtDesk, camera: str) -> Response:
-    return _jpeg(_station(desk).preview(camera))
+def preview(workspace: InWorkspace, camera: str) -> Response:
+    return _jpeg(_station(workspace).preview(camera))
 
 
 @router.get("/pass")
-def pass_picture(desk: AtDesk, path: str, track: int) -> Response:
-    return _jpeg(_station(desk).pass_picture(path, track))
+def pass_picture(workspace: InWorkspace, path: str, track: int) -> Response:
+    return _jpeg(_station(workspace).pass_picture(path, track))
 
 
 @router.post("/connect")
-def connect(desk: AtDesk, form: Connecting) -> Record:
+def connect(workspace: InWorkspace, form: Connecting) -> Record:
     def work() -> None:
-        if desk.capture is None:
+        if workspace.capture is None:
             raise UsageError("to record, start the workbench again with --capture SETTINGS")
-        if desk.station:
-            desk.station.connect(enroll=form.enrol)
+        if workspace.station:
+            workspace.station.connect(enroll=form.enrol)
         else:
-            desk.station = Station(desk.capture, gallery=desk.gallery, enroll=form.enrol, passphrase=desk.passphrase)
+            workspace.station = Station(
+                workspace.capture, gallery=workspace.gallery, enroll=form.enrol, passphrase=workspace.passphrase
+            )
 
-    return desk.jobs.start("Connecting the cameras", work)
+    return workspace.jobs.start("Connecting the cameras", work)
 
 
 @router.post("/background")
-def background(desk: AtDesk) -> Record:
-    return desk.jobs.start("Shooting the background", lambda: str(_station(desk).shoot_background()))
+def background(workspace: InWorkspace) -> Record:
+    return workspace.jobs.start("Shooting the background", lambda: str(_station(workspace).shoot_background()))
 
 
 # These are no jobs: the walker can't wait for a comparison to end.
 @router.post("/start")
-def start(desk: AtDesk, form: Planning) -> None:
-    _station(desk).start(SessionPlan(**form.model_dump()))
+def start(workspace: InWorkspace, form: Planning) -> None:
+    _station(workspace).start(SessionPlan(**form.model_dump()))
 
 
 @router.post("/stop")
-def stop(desk: AtDesk) -> None:
-    _station(desk).stop()
+def stop(workspace: InWorkspace) -> None:
+    _station(workspace).stop()
 
 
 @router.post("/disconnect")
-def disconnect(desk: AtDesk, form: Disconnecting) -> None:
-    _station(desk).disconnect(stop=form.stop)
+def disconnect(workspace: InWorkspace, form: Disconnecting) -> None:
+    _station(workspace).disconnect(stop=form.stop)
 
 
 @router.post("/choose")
-def choose(desk: AtDesk, form: Choosing) -> None:
-    _station(desk).enroll_pass(form.path, form.track)
+def choose(workspace: InWorkspace, form: Choosing) -> None:
+    _station(workspace).enroll_pass(form.path, form.track)
 
 
-def _walk_record(desk: Desk, walk: RecordedWalk) -> Record:
+def _walk_record(workspace: Workspace, walk: RecordedWalk) -> Record:
     def plain(message: str) -> str:
-        return desk.reworded(message.removeprefix(f"{walk.path}: "))
+        return workspace.reworded(message.removeprefix(f"{walk.path}: "))
 
     # The remedy of a doubt is the command's; the page has a button.
     error = walk.error.rpartition("; ")[0] if walk.enrolment == "held" else walk.error
@@ -117,7 +121,7 @@ def _jpeg(picture: bytes | None) -> Response:
     return Response(picture, 200 if picture else 204, media_type="image/jpeg")
 
 
-def _station(desk: Desk) -> Station:
-    if desk.station is None:
+def _station(workspace: Workspace) -> Station:
+    if workspace.station is None:
         raise UsageError("the cameras are not connected")
-    return desk.station
+    return workspace.station

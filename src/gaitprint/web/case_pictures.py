@@ -10,7 +10,7 @@ from gaitprint.core.errors import UsageError
 from gaitprint.reports.overlays import overlay_tile
 from gaitprint.web.case_records import played_frames
 from gaitprint.web.cases import OnPage
-from gaitprint.web.desk import picture_response
+from gaitprint.web.workspace import picture_response
 
 router = APIRouter(prefix="/api/cases/{case_id}")
 
@@ -21,7 +21,7 @@ def frame(held: OnPage, clip_id: int, index: int, layer: Literal["none", "masks"
     clip, camera = case.clip(clip_id), case.choices.camera
     if not 0 <= index < len(clip.shown_times):
         raise UsageError(f"there is no frame {index}")
-    frames, time = held.desk.frames(case, clip), clip.shown_times[index]
+    frames, time = held.workspace.frames(case, clip), clip.shown_times[index]
     picture = frames.at(time) if frames else blank(clip.size)
     if layer == "floor" and camera and camera.size == clip.size:
         return picture_response(with_floor(picture, camera))
@@ -42,7 +42,7 @@ def strip(held: OnPage, rank: int) -> Response:
     outcome = held.outcome()
     (probe, overlays), case, played = outcome.overlays, outcome.case, played_frames(outcome)
     if rank == 0:
-        frames = held.desk.frames(case, next(clip for clip in case.clips if clip.sha256 == probe.origin.sha256))
+        frames = held.workspace.frames(case, next(clip for clip in case.clips if clip.sha256 == probe.origin.sha256))
         return picture_response(np.hstack([close_up(frames, probe, frame) for frame in played]))
     if not 1 <= rank <= len(overlays):
         raise UsageError(f"there is no candidate {rank}")

@@ -14,22 +14,22 @@ from gaitprint.recognition.two_clips import ClipComparison
 from gaitprint.reports.case import DECISIONS, overlay_note
 from gaitprint.reports.footage_facts import passes_in_words, quality
 from gaitprint.reports.overlays import shared_frames
-from gaitprint.web.desk import Desk
 from gaitprint.web.jobs import Record
 from gaitprint.web.wording import for_the_page
+from gaitprint.web.workspace import Workspace
 
 _MOST_PLAYED_FRAMES = 90
 
 
-def case_record(desk: Desk, case: Case) -> Record:
+def case_record(workspace: Workspace, case: Case) -> Record:
     """`result` is "none", "outdated" if the gallery has changed since, or "stands"; `finding` may be still to do."""
-    outcome, event = desk.outcome(case), case.comparison
-    result = "none" if not event else "stands" if event.details["basis"] == desk.look().basis else "outdated"
+    outcome, event = workspace.outcome(case), case.comparison
+    result = "none" if not event else "stands" if event.details["basis"] == workspace.look().basis else "outdated"
     return {
         "title": case.title,
         "notes": case.notes,
         "version": case.version,
-        "clips": [_clip(case, clip) | {"has_footage": bool(desk.frames(case, clip))} for clip in case.clips],
+        "clips": [_clip(case, clip) | {"has_footage": bool(workspace.frames(case, clip))} for clip in case.clips],
         "points": list(map(asdict, case.choices.points)),
         "camera": _camera(case.choices),
         "camera_fault": for_the_page(case.choices.camera_fault),

@@ -12,12 +12,12 @@ from gaitprint.api.casework import editing
 from gaitprint.api.casework.cases import Case, StaleError
 from gaitprint.api.casework.choices import KnownPoint, Role
 from gaitprint.api.casework.editing import Editor
-from gaitprint.api.casework.kept import delete_case
 from gaitprint.api.casework.outcome import CaseOutcome, Question, examine, question_of
+from gaitprint.api.casework.stored_cases import delete_case
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.web.case_records import case_record, gait_record
-from gaitprint.web.desk import AtDesk, Desk, Form, Part, Reading
 from gaitprint.web.jobs import Record
+from gaitprint.web.workspace import Form, InWorkspace, Part, Reading, Workspace
 
 router = APIRouter(prefix="/api/cases")
 _MOST_POINTS, _LONGEST_TITLE = 200, 200
@@ -75,53 +75,57 @@ class Comparing(Form):
 
 
 @dataclass
-class Held:
+class OpenCase:
     """A case as one page holds it. The gallery's version matters only to results."""
 
-    desk: AtDesk
+    workspace: InWorkspace
     case_id: int
     case_version: int
     gallery_version: str
 
     def case(self) -> Case:
-        return self.desk.case(self.case_id, self.case_version)
+        return self.workspace.case(self.case_id, self.case_version)
 
     def outcome(self) -> CaseOutcome:
-        self.desk.require_gallery(self.gallery_version)
-        if outcome := self.desk.outcome(case := self.case()):
+        self.workspace.require_gallery(self.gallery_version)
+        if outcome := self.workspace.outcome(case := self.case()):
             # The title and the notes may be newer than the result.
             return outcome if outcome.case.version == case.version else replace(outcome, case=case)
         raise StaleError("the case or the gallery has changed since it was compared")
 
     def change(self, title: str, change: Callable[[Editor], None], uploads: Sequence[str] = ()) -> Record:
-        desk = self.desk
-        return desk.start(title, lambda: change(Editor(desk.gallery, desk.passphrase, self.case())), uploads=uploads)
+        workspace = self.workspace
+        return workspace.start(
+            title, lambda: change(Editor(workspace.gallery, workspace.passphrase, self.case())), uploads=uploads
+        )
 
     def footage(self, clip_id: int) -> Path:
         case = self.case()
-        if frames := self.desk.frames(case, clip := case.clip(clip_id)):
+        if frames := self.workspace.frames(case, clip := case.clip(clip_id)):
             return frames.path
         raise UsageError(f"this needs the footage; give {clip.name} again, under Walker")
 
 
-OnPage = Annotated[Held, Depends()]
+OnPage = Annotated[OpenCase, Depends()]
 
 
 @router.post("")
-def open_case(desk: AtDesk, form: Opening) -> Record:
+def open_case(workspace: InWorkspace, form: Opening) -> Record:
     def work() -> Record:
-        footage = desk.uploads.only_entry(form.footage)
-        case_id = editing.open_case(desk.gallery, desk.passphrase, footage, form.options(), form.title, form.notes)
-        _keep_newest_footage(desk, case_id, form.footage)
+        footage = workspace.uploads.only_entry(form.footage)
+        case_id = editing.open_case(
+            workspace.gallery, workspace.passphrase, footage, form.options(), form.title, form.notes
+        )
+        _keep_newest_footage(workspace, case_id, form.footage)
         return {"id": case_id}
 
-    return desk.start(f"Opening {desk.uploads.only_entry(form.footage).name}", work, uploads=[form.footage])
+    return workspace.start(f"Opening {workspace.uploads.only_entry(form.footage).name}", work, uploads=[form.footage])
 
 
 @router.get("/{case_id}")
-def show(desk: AtDesk, case_id: int, gallery_version: str) -> Record:
-    desk.require_gallery(gallery_version)
-    return case_record(desk, desk.case(case_id))
+def show(workspace: InWorkspace, case_id: int, gallery_version: str) -> Record:
+    workspace.require_gallery(gallery_version)
+    return case_record(workspace, workspace.case(case_id))
 
 
 @router.get("/{case_id}/passes/{pass_id}/gait")
@@ -141,11 +145,11 @@ def describe(held: OnPage, form: Describing) -> Record:
 
 @router.post("/{case_id}/add")
 def add_clip(held: OnPage, form: Adding) -> Record:
-    footage = held.desk.uploads.only_entry(form.footage)
+    footage = held.workspace.uploads.only_entry(form.footage)
 
     def change(editor: Editor) -> None:
         editor.add_clip(footage, form.options(), form.role)
-        _keep_newest_footage(held.desk, held.case_id, form.footage)
+        _keep_newest_footage(held.workspace, held.case_id, form.footage)
 
     return held.change(f"Adding {footage.name}", change, [form.footage])
 
@@ -154,7 +158,7 @@ def add_clip(held: OnPage, form: Adding) -> Record:
 def remove_clip(held: OnPage, form: OfClip) -> Record:
     def change(editor: Editor) -> None:
         editor.remove_clip(form.clip)
-        held.desk.release_footage(held.case_id, editor.case.clip(form.clip).sha256)
+        held.workspace.release_footage(held.case_id, editor.case.clip(form.clip).sha256)
 
     return held.change("Removing a clip", change)
 
@@ -162,10 +166,10 @@ def remove_clip(held: OnPage, form: OfClip) -> Record:
 @router.post("/{case_id}/footage")
 def show_footage(held: OnPage, form: Showing) -> Record:
     def change(editor: Editor) -> None:
-        clip, footage = editor.case.clip(form.clip), held.desk.uploads.only_entry(form.footage)
+        clip, footage = editor.case.clip(form.clip), held.workspace.uploads.only_entry(form.footage)
         if not clip.is_in(footage):
             raise InputError(footage, f"this is not the file that was read as {clip.name}", "give that very file")
-        held.desk.keep_footage(held.case_id, clip, form.footage)
+        held.workspace.keep_footage(held.case_id, clip, form.footage)
 
     return held.change("Checking the footage", change, [form.footage])
 
@@ -190,7 +194,7 @@ def calibrate(held: OnPage, form: Clicking) -> Record:
 @router.post("/{case_id}/camera")
 def load_camera(held: OnPage, form: CameraFile) -> Record:
     def change(editor: Editor) -> None:
-        editor.load_camera(form.clip, held.footage(form.clip), held.desk.uploads.only_entry(form.file), form.name)
+        editor.load_camera(form.clip, held.footage(form.clip), held.workspace.uploads.only_entry(form.file), form.name)
 
     return held.change("Reading the camera", change, [form.file])
 
@@ -222,19 +226,19 @@ def recall(held: OnPage) -> Record:
 
 @router.post("/{case_id}/report")
 def report(held: OnPage) -> Record:
-    return held.desk.start("Writing the report", lambda: held.outcome().report())
+    return held.workspace.start("Writing the report", lambda: held.outcome().report())
 
 
-def _examine(held: Held, title: str, person: str, question: Callable[[Case], Question]) -> Record:
+def _examine(held: OpenCase, title: str, person: str, question: Callable[[Case], Question]) -> Record:
     def work() -> None:
-        held.desk.require_gallery(held.gallery_version)
+        held.workspace.require_gallery(held.gallery_version)
         case = held.case()
-        held.desk.keep_outcome(outcome := examine(case, question(case), held.desk.settings))
-        held.desk.jobs.unsay([notice.text for notice in outcome.result.notices])
+        held.workspace.keep_outcome(outcome := examine(case, question(case), held.workspace.settings))
+        held.workspace.jobs.unsay([notice.text for notice in outcome.result.notices])
 
-    return held.desk.start(title, work, person=person)
+    return held.workspace.start(title, work, person=person)
 
 
-def _keep_newest_footage(desk: Desk, case_id: int, batch: str) -> None:
-    desk.look(surely=True)
-    desk.keep_footage(case_id, desk.case(case_id).clips[-1], batch)
+def _keep_newest_footage(workspace: Workspace, case_id: int, batch: str) -> None:
+    workspace.look(surely=True)
+    workspace.keep_footage(case_id, workspace.case(case_id).clips[-1], batch)

@@ -28,9 +28,9 @@ from gaitprint.intake.rig_footage import camera_entries
 from gaitprint.intake.sources import read_every_pass, read_one_person
 from gaitprint.recognition.enrolment import doubt_of_one_walker
 from gaitprint.reports.strips import walk_strip
-from gaitprint.web.desk import AtDesk, Desk, Form, Reading
 from gaitprint.web.drafts import Draft
 from gaitprint.web.jobs import Record
+from gaitprint.web.workspace import Form, InWorkspace, Reading, Workspace
 
 router = APIRouter(prefix="/api/enrolments")
 _FLAT_AMONG_3D = (
@@ -51,14 +51,16 @@ class Answering(Form):
 
 
 @router.post("")
-def enrol(desk: AtDesk, form: Enrolling) -> Record:
+def enrol(workspace: InWorkspace, form: Enrolling) -> Record:
     name = canonical_name(form.name)
 
     def work() -> None:
-        folder = desk.uploads.folder(form.footage)
-        rig = _rig(desk.uploads.only_entry(form.rig) if form.rig else None, folder)
-        options = as_enrolled(replace(form.options(), rig=rig), desk.gallery, desk.passphrase)
-        people = list_people(desk.gallery, passphrase=desk.passphrase) if gallery_exists(desk.gallery) else []
+        folder = workspace.uploads.folder(form.footage)
+        rig = _rig(workspace.uploads.only_entry(form.rig) if form.rig else None, folder)
+        options = as_enrolled(replace(form.options(), rig=rig), workspace.gallery, workspace.passphrase)
+        people = (
+            list_people(workspace.gallery, passphrase=workspace.passphrase) if gallery_exists(workspace.gallery) else []
+        )
         doubts = {
             _FLAT_AMONG_3D: not rig and people and all(one.hull_walks >= one.walks for one in people),
             f"someone is enrolled as {name!r} already, who must be this walker": not form.same_person
@@ -69,55 +71,55 @@ def enrol(desk: AtDesk, form: Enrolling) -> Record:
             raise UsageError("no footage was sent; choose some")
         for path, found in zip(paths, try_each(partial(_read, folder, options), paths, "Reading"), strict=True):
             if isinstance(found, InputError):
-                desk.jobs.say("error", str(found))
+                workspace.jobs.say("error", str(found))
                 continue
             pictures = {walk.origin.track: _picture(path, options, walk) for walk in found}
             draft = Draft(name, found, options, form.consent, pictures, _proposed(found), doubt)
             if doubt or len(found) > 1:
-                _hold(desk, draft)
+                _hold(workspace, draft)
             else:
-                _store(desk, draft, found, confirm=False)
+                _store(workspace, draft, found, confirm=False)
 
-    return desk.start(f"Enrolling {name}", work, person=name, uploads=[form.footage, form.rig or ""])
+    return workspace.start(f"Enrolling {name}", work, person=name, uploads=[form.footage, form.rig or ""])
 
 
 @router.post("/{key}")
-def answer(desk: AtDesk, key: str, form: Answering) -> Record:
+def answer(workspace: InWorkspace, key: str, form: Answering) -> Record:
     def work() -> None:
-        draft = _draft(desk, key)
+        draft = _draft(workspace, key)
         if not (picked := [walk for walk in draft.passes if walk.origin.track in form.tracks]):
             raise UsageError("tick the tracks that show this person")
         if _at_once(picked):
             raise UsageError("some of these tracks are in view at the same time, so they are not one person's")
-        del desk.drafts[key]
-        _store(desk, draft, picked, confirm=draft.needs_confirming and set(form.tracks) == set(draft.ticked))
+        del workspace.drafts[key]
+        _store(workspace, draft, picked, confirm=draft.needs_confirming and set(form.tracks) == set(draft.ticked))
 
-    name = _draft(desk, key).name
-    return desk.start(f"Enrolling {name}", work, person=name)
+    name = _draft(workspace, key).name
+    return workspace.start(f"Enrolling {name}", work, person=name)
 
 
 @router.delete("/{key}")
-def discard(desk: AtDesk, key: str) -> None:
-    desk.drafts.pop(key, None)
+def discard(workspace: InWorkspace, key: str) -> None:
+    workspace.drafts.pop(key, None)
 
 
 @router.get("/{key}/{track}")
-def track_picture(desk: AtDesk, key: str, track: int) -> Response:
-    picture = _draft(desk, key).pictures.get(track)
+def track_picture(workspace: InWorkspace, key: str, track: int) -> Response:
+    picture = _draft(workspace, key).pictures.get(track)
     return Response(picture, 200 if picture else 404, media_type="image/jpeg")
 
 
-def _draft(desk: Desk, key: str) -> Draft:
-    if key not in desk.drafts:
+def _draft(workspace: Workspace, key: str) -> Draft:
+    if key not in workspace.drafts:
         raise UsageError("this question has been answered already")
-    return desk.drafts[key]
+    return workspace.drafts[key]
 
 
-def _hold(desk: Desk, draft: Draft) -> None:
-    desk.drafts[secrets.token_hex(8)] = draft
+def _hold(workspace: Workspace, draft: Draft) -> None:
+    workspace.drafts[secrets.token_hex(8)] = draft
 
 
-def _store(desk: Desk, draft: Draft, picked: Sequence[AnyWalk], *, confirm: bool) -> None:
+def _store(workspace: Workspace, draft: Draft, picked: Sequence[AnyWalk], *, confirm: bool) -> None:
     """A whole clip is one walk, as for the command; tracks that were picked out are one each, as with --track."""
     whole = len(picked) == len(draft.passes) and (len(picked) == 1 or not draft.options.rig)
     left = list(picked)
@@ -128,27 +130,27 @@ def _store(desk: Desk, draft: Draft, picked: Sequence[AnyWalk], *, confirm: bool
             track = None if whole else passes[0].origin.track
             options, walk = replace(draft.options, track=track), f"{draft.walk}{f', track {track}' if track else ''}"
             done = enroll(
-                desk.gallery,
+                workspace.gallery,
                 draft.name,
                 passes,
                 options=options,
                 consent=draft.consent,
                 confirm=confirm,
-                passphrase=desk.passphrase,
+                passphrase=workspace.passphrase,
             )
             left = left[len(passes) :]
             if done.added:
-                desk.jobs.say("done", f"Enrolled {walk} as {done.name}: {done.frames} frames.")
+                workspace.jobs.say("done", f"Enrolled {walk} as {done.name}: {done.frames} frames.")
             else:
                 copy = f"is a copy of {done.copy_of}, which " if done.copy_of else ""
-                desk.jobs.say("warning", f"{walk} {copy}was enrolled already.")
+                workspace.jobs.say("warning", f"{walk} {copy}was enrolled already.")
     except DoubtfulEnrolmentError as error:
         tracks = [walk.origin.track for walk in left]
-        _hold(desk, replace(draft, ticked=tracks, doubt=error.cause, needs_confirming=True))
+        _hold(workspace, replace(draft, ticked=tracks, doubt=error.cause, needs_confirming=True))
     except GalleryError:
         raise
     except InputError as error:
-        desk.jobs.say("error", str(error))
+        workspace.jobs.say("error", str(error))
 
 
 def _rig(given: Path | None, folder: Path) -> Rig | None:

@@ -15,9 +15,9 @@ from gaitprint.gallery.database import gallery_exists
 from gaitprint.intake.sources import PathLike
 from gaitprint.recognition.settings import Settings
 from gaitprint.web.app import create_app
-from gaitprint.web.desk import Desk
 from gaitprint.web.guard import Guard
 from gaitprint.web.uploads import MOST_BYTES, Uploads
+from gaitprint.web.workspace import Workspace
 
 _LAST_REQUESTS_S = 2
 
@@ -68,9 +68,9 @@ class Workbench:
             passphrase=passphrase,
             reference_passphrase=reference_passphrase,
         )
-        self._desk = Desk(settings, Path(capture) if capture else None, Uploads(most_bytes=most_upload_bytes))
+        self._workspace = Workspace(settings, Path(capture) if capture else None, Uploads(most_bytes=most_upload_bytes))
         config = uvicorn.Config(
-            Guard(create_app(self._desk), token, port),
+            Guard(create_app(self._workspace), token, port),
             # Every path holds the token, so no request is logged.
             access_log=False,
             log_config=None,
@@ -87,7 +87,7 @@ class Workbench:
             self._server.run([self._socket])
         finally:
             self._socket.close()
-            self._desk.close()
+            self._workspace.close()
 
     def stop(self) -> None:
         """From any thread, or from a signal handler."""

@@ -14,7 +14,7 @@ from gaitprint.recognition.recogniser import verification
 from gaitprint.recognition.results import Identification, Verification
 from gaitprint.recognition.settings import Settings
 from gaitprint.reports.case import Finding, Weight, ratio_text
-from gaitprint.reports.likeness import posed_like
+from gaitprint.reports.pose_overlay import posed_like
 from gaitprint.reports.repeat import Repeat, repeat
 
 
@@ -40,7 +40,7 @@ def finding_of(result: Identification | Verification, settings: Settings | None 
     weight, no_weight = _weight_or_why_not(result)
     return Finding(
         name=name,
-        method=_picked_by_auto(index.signer.matcher) if result.method == "auto" else result.method,
+        method=_picked_by_auto(index.extractor.matcher) if result.method == "auto" else result.method,
         weight=weight,
         no_weight=no_weight,
         decision=decision,

@@ -23,7 +23,7 @@ from gaitprint.recognition.settings import Settings
 from gaitprint.recognition.two_clips import ClipComparison
 from gaitprint.reports.case import CaseFile, Finding, Weight, case_page
 from gaitprint.reports.footage_facts import manual_corrections, passes_in_words
-from gaitprint.reports.likeness import posed_like
+from gaitprint.reports.pose_overlay import posed_like
 from gaitprint.reports.repeat import Repeat
 from gaitprint.reports.two_clips import comparison_page
 from gaitprint.segmentation.given_masks import GivenMasks

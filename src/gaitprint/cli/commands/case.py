@@ -30,7 +30,7 @@ def case(
     as_json: options.Json = False,
 ) -> None:
     """List the workbench's cases, or repeat one's comparison from what the gallery keeps."""
-    from gaitprint.api.casework import kept
+    from gaitprint.api.casework import stored_cases
     from gaitprint.cli.passphrase import passphrase_for
     from gaitprint.reports.files import require_replaceable, write_text
 
@@ -40,18 +40,18 @@ def case(
             raise UsageError("give a case's ID, and then either --history, --delete or the options of a comparison")
         passphrase = passphrase_for(gallery)
         if case_id is None:
-            _list(list(map(asdict, kept.list_cases(gallery, passphrase=passphrase))), as_json)
+            _list(list(map(asdict, stored_cases.list_cases(gallery, passphrase=passphrase))), as_json)
         elif history:
-            _list(list(map(asdict, kept.case_history(gallery, case_id, passphrase=passphrase))), as_json)
+            _list(list(map(asdict, stored_cases.case_history(gallery, case_id, passphrase=passphrase))), as_json)
         elif delete:
             if not yes:
                 confirm_erasure(f"case {case_id}")
-            kept.delete_case(gallery, case_id, passphrase=passphrase)
+            stored_cases.delete_case(gallery, case_id, passphrase=passphrase)
             _list([{"deleted": case_id}], as_json)
         else:
             if report:
                 require_replaceable(report)
-            outcome = kept.repeat_case(
+            outcome = stored_cases.repeat_case(
                 gallery,
                 case_id,
                 entry=entry,

@@ -17,7 +17,7 @@ _FEWEST_CHARUCO_CORNERS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class BoardDetection:
     """The corners seen in one picture: where they are in it (corners, 2) and on the board (corners, 3)."""
 
     pixels: Floats
@@ -56,9 +56,9 @@ class Board:
         down, across = np.divmod(np.arange(math.prod(self.corners)), self.corners[0])
         return np.asarray(np.column_stack([across, -down, np.zeros(len(down))]) * self.square_m)
 
-    def find(self, grey: Image) -> Sighting | None:
+    def find(self, grey: Image) -> BoardDetection | None:
         found = self._charuco_corners(grey) if self.charuco else self._chessboard_corners(grey)
-        return found and Sighting(found[0], self.points_m[found[1]])
+        return found and BoardDetection(found[0], self.points_m[found[1]])
 
     @property
     def _dictionary(self) -> cv2.aruco.Dictionary:

@@ -10,7 +10,7 @@ import numpy as np
 from gaitprint.core.arrays import Floats
 from gaitprint.core.camera import Camera
 from gaitprint.core.errors import InputError
-from gaitprint.geometry.calibration.boards import Sighting
+from gaitprint.geometry.calibration.boards import BoardDetection
 from gaitprint.geometry.calibration.points import flat_points, point_errors_px
 from gaitprint.geometry.calibration.start import pose_guess
 
@@ -23,12 +23,12 @@ _REMEDY = "film it all over the picture, tilted by 30 degrees or so in several d
 
 
 def lens_from_board(
-    sightings: Sequence[Sighting], size: tuple[int, int], name: str, *, fisheye: bool = False
+    detections: Sequence[BoardDetection], size: tuple[int, int], name: str, *, fisheye: bool = False
 ) -> Camera:
     """A camera at the origin. Views that fit far worse than the rest, as blurred ones do, are left out."""
-    if len(sightings) < FEWEST_VIEWS:
-        raise InputError(name, f"the board is seen in {len(sightings)} pictures, of at least {FEWEST_VIEWS}", _REMEDY)
-    views = [sightings[index] for index in evenly(len(sightings), MOST_VIEWS)]
+    if len(detections) < FEWEST_VIEWS:
+        raise InputError(name, f"the board is seen in {len(detections)} pictures, of at least {FEWEST_VIEWS}", _REMEDY)
+    views = [detections[index] for index in evenly(len(detections), MOST_VIEWS)]
     lens = _calibrated(views, size, name, fisheye)
     errors = np.array([board_error_px(lens, view) for view in views])
     sound = errors < max(3 * np.median(errors), 0.5)
@@ -50,26 +50,26 @@ def evenly(count: int, most: int) -> list[int]:
     return [int(index) for index in np.linspace(0, count - 1, min(count, most)).round()]
 
 
-def facing(lens: Camera, sighting: Sighting) -> Camera:
+def facing(lens: Camera, detection: BoardDetection) -> Camera:
     """The camera with this lens in the board's own world."""
-    flat = flat_points(lens, sighting.pixels)
-    guess = pose_guess(flat, sighting.points_m)
+    flat = flat_points(lens, detection.pixels)
+    guess = pose_guess(flat, detection.points_m)
     if guess is None:
         raise InputError(lens.name, "no pose fits a view of the board", "check the lens and the board's description")
-    turn, shift = cv2.solvePnPRefineLM(sighting.points_m, flat, np.eye(3), np.zeros(4), *guess[0].reshape(2, 3, 1))
+    turn, shift = cv2.solvePnPRefineLM(detection.points_m, flat, np.eye(3), np.zeros(4), *guess[0].reshape(2, 3, 1))
     return replace(
         lens, rotation=np.asarray(cv2.Rodrigues(turn)[0], float), translation_m=np.asarray(shift, float).ravel()
     )
 
 
-def board_error_px(lens: Camera, sighting: Sighting) -> float:
+def board_error_px(lens: Camera, detection: BoardDetection) -> float:
     """Infinite if a corner lies beyond the reach of the lens model."""
-    if np.isnan(lens.rays(sighting.pixels)).any():
+    if np.isnan(lens.rays(detection.pixels)).any():
         return np.inf
-    return float(np.sqrt(np.mean(point_errors_px(facing(lens, sighting), sighting.pixels, sighting.points_m) ** 2)))
+    return float(np.sqrt(np.mean(point_errors_px(facing(lens, detection), detection.pixels, detection.points_m) ** 2)))
 
 
-def _calibrated(views: Sequence[Sighting], size: tuple[int, int], name: str, fisheye: bool) -> Camera:
+def _calibrated(views: Sequence[BoardDetection], size: tuple[int, int], name: str, fisheye: bool) -> Camera:
     places = [view.points_m[None].astype(np.float32) for view in views]
     pixels = [view.pixels[None].astype(np.float32) for view in views]
 

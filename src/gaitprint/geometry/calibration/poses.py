@@ -9,7 +9,7 @@ import numpy as np
 from gaitprint.core.arrays import Floats
 from gaitprint.core.camera import Camera
 from gaitprint.core.errors import InputError
-from gaitprint.geometry.calibration.boards import Sighting
+from gaitprint.geometry.calibration.boards import BoardDetection
 from gaitprint.geometry.calibration.lenses import evenly, facing
 from gaitprint.geometry.calibration.points import flat_points
 
@@ -40,18 +40,20 @@ class _View:
         return float(np.sqrt(2 * np.mean(self.misfit_px(pose) ** 2)))
 
 
-def posed_by_board(lenses: Sequence[Camera], sightings: Sequence[Mapping[int, Sighting]]) -> list[tuple[Camera, float]]:
+def posed_by_board(
+    lenses: Sequence[Camera], detections: Sequence[Mapping[int, BoardDetection]]
+) -> list[tuple[Camera, float]]:
     """Each camera and its RMS error in pixels, from its sightings by instant.
 
     The board's place at the earliest instant is the floor and the origin. Cameras that don't see it then are
     chained through later instants that they share with others, and all poses are refined together.
     """
-    instants = sorted({instant for seen in sightings for instant in seen})
-    shared = [instant for instant in instants[1:] if sum(instant in seen for seen in sightings) > 1]
+    instants = sorted({instant for seen in detections for instant in seen})
+    shared = [instant for instant in instants[1:] if sum(instant in seen for seen in detections) > 1]
     instants = instants[:1] + [shared[index] for index in evenly(len(shared), _MOST_INSTANTS)]
     views = [
         _view(camera, index, lens, seen[instant])
-        for camera, (lens, seen) in enumerate(zip(lenses, sightings, strict=True))
+        for camera, (lens, seen) in enumerate(zip(lenses, detections, strict=True))
         for index, instant in enumerate(instants)
         if instant in seen
     ]
@@ -79,10 +81,10 @@ def _floor_doubt_m(covariance: Floats, camera: int, error_px: float) -> float:
     return float(error_px / np.sqrt(2) * np.sqrt(max(tilt_x, tilt_y) * _WALKWAY_M**2 + rise))
 
 
-def _view(camera: int, instant: int, lens: Camera, sighting: Sighting) -> _View:
-    posed, pose = facing(lens, sighting), np.eye(4)
+def _view(camera: int, instant: int, lens: Camera, detection: BoardDetection) -> _View:
+    posed, pose = facing(lens, detection), np.eye(4)
     pose[:3] = np.column_stack([posed.rotation, posed.translation_m])
-    return _View(camera, instant, pose, sighting.points_m, flat_points(lens, sighting.pixels), lens.matrix[1, 1])
+    return _View(camera, instant, pose, detection.points_m, flat_points(lens, detection.pixels), lens.matrix[1, 1])
 
 
 def _chained(views: list[_View], lenses: Sequence[Camera]) -> tuple[dict[int, Floats], dict[int, Floats]]:

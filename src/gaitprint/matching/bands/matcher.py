@@ -9,7 +9,7 @@ from gaitprint.matching.bands.signature import signature_of, with_frames
 from gaitprint.matching.bands.step import AlignedFrames, align_frames
 from gaitprint.matching.matcher import Signature
 from gaitprint.matching.silhouette_matcher import SilhouetteMatcher, seen_by_one_camera
-from gaitprint.motion.canvases import Canvases, canvases_of
+from gaitprint.motion.registration import RegisteredFrames, register_frames
 
 Step = Literal["upright", "side-on", "frame-weights", "motion", "made-up", "seen", "bands"]
 _SIGNATURE_STEPS = ("upright", "side-on", "frame-weights")
@@ -28,20 +28,20 @@ class Bands(SilhouetteMatcher):
         return "/".join(["bands", str(self.version), *(step for step in _SIGNATURE_STEPS if step in self.without)])
 
     def describe(self, walk: Walk) -> Signature:
-        return self._signed(walk)[0]
+        return self._extract(walk)[0]
 
     def probe_signature(self, walk: AnyWalk) -> Signature:
-        return with_frames(*self._signed(seen_by_one_camera(walk)))
+        return with_frames(*self._extract(seen_by_one_camera(walk)))
 
     def fit(self, signatures: Sequence[Signature], people: Sequence[str]) -> BandScorer:
         return BandScorer(signatures, people, without=self.without)
 
-    def _signed(self, walk: Walk) -> tuple[Signature, AlignedFrames]:
-        upright, side_on, weigh = (step not in self.without for step in _SIGNATURE_STEPS)
-        canvases = canvases_of(walk, weigh=weigh)
-        frames = align_frames(canvases, upright=upright, side_on=side_on)
-        return signature_of(frames) | self._more(canvases), frames
+    def _extract(self, walk: Walk) -> tuple[Signature, AlignedFrames]:
+        upright, side_on, weighted = (step not in self.without for step in _SIGNATURE_STEPS)
+        registered = register_frames(walk, weighted=weighted)
+        frames = align_frames(registered, upright=upright, side_on=side_on)
+        return signature_of(frames) | self._more(registered), frames
 
-    def _more(self, canvases: Canvases) -> Signature:
+    def _more(self, registered: RegisteredFrames) -> Signature:
         """What a method that builds on this one also keeps."""
         return {}

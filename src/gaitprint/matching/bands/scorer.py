@@ -10,8 +10,8 @@ from gaitprint.matching.bands.signature import frames_of, pictures_of
 from gaitprint.matching.bands.space import BandSpace
 from gaitprint.matching.bands.step import step_pictures
 from gaitprint.matching.bands.variation import features, made_up_changes, seen_changes
-from gaitprint.matching.likeness import leads, likeness
 from gaitprint.matching.matcher import Signature
+from gaitprint.matching.similarity import part_margins, similarity
 from gaitprint.matching.support import Support
 from gaitprint.motion.network import REGIONS
 
@@ -40,7 +40,7 @@ class BandScorer:
     def __call__(self, probes: Sequence[Signature]) -> Floats:
         scores = np.empty((len(probes), len(self._people)), np.float32)
         for first in range(0, len(probes), _WALKS_AT_ONCE):
-            scores[first : first + _WALKS_AT_ONCE] = self._likeness(probes[first : first + _WALKS_AT_ONCE])
+            scores[first : first + _WALKS_AT_ONCE] = self._similarity(probes[first : first + _WALKS_AT_ONCE])
         # A noisy or oblique probe is far from everyone. Measuring from its usual score puts all probes on one scale.
         scores -= self._others_share * scores[:, self._sample].mean(axis=1, keepdims=True)
         return scores
@@ -48,25 +48,25 @@ class BandScorer:
     def explain(self, probe: Signature, walk_index: int) -> Support:
         """By how much each band, and each frame, fits this gallery walk better than it fits other people's.
 
-        A frame's value is the jackknife's: what the whole walk's lead owes to having that frame in it.
+        A frame's value is the jackknife's: what the whole walk's margin owes to having that frame in it.
         """
         frames = frames_of(probe)
         count = len(frames.times)
         left_out = [None, *range(count)]
         variants = [
-            step_pictures(frames.pictures, frames.steps, frames.trust * (np.arange(count) != one)) for one in left_out
+            step_pictures(frames.pictures, frames.steps, frames.weights * (np.arange(count) != one)) for one in left_out
         ]
         vectors = self._probe_vectors(np.array(variants), self._clear([probe]))
-        by_band = leads(vectors, self._gallery, walk_index, self._others(walk_index))
+        by_band = part_margins(vectors, self._gallery, walk_index, self._others(walk_index))
         whole, *partial = by_band.mean(axis=0, dtype=float)
         regions = dict(zip(REGIONS if len(by_band) > 1 else ("body",), by_band[:, 0].tolist(), strict=True))
         owed = (count - 1) * (whole - np.array(partial))
         # Any frame lowers the noise, whoever it shows, so only what it brings beyond the others counts.
-        owed += frames.trust * (whole - owed.sum() / frames.trust.sum())
+        owed += frames.weights * (whole - owed.sum() / frames.weights.sum())
         return Support(regions, frames.times, owed)
 
-    def _likeness(self, probes: Sequence[Signature]) -> Floats:
-        return likeness(self._probe_vectors(pictures_of(probes), self._clear(probes)), self._gallery)
+    def _similarity(self, probes: Sequence[Signature]) -> Floats:
+        return similarity(self._probe_vectors(pictures_of(probes), self._clear(probes)), self._gallery)
 
     def _clear(self, probes: Sequence[Signature]) -> Floats:
         """(regions, probes, 1): how far each counts, up to 1."""

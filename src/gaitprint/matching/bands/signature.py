@@ -14,7 +14,7 @@ _LEVELS = 120
 
 
 def signature_of(frames: AlignedFrames) -> Signature:
-    pictures = step_pictures(frames.pictures, frames.steps, frames.trust)
+    pictures = step_pictures(frames.pictures, frames.steps, frames.weights)
     return {"step": np.rint(pictures * _LEVELS).clip(-127, 127).astype(np.int8)}
 
 

@@ -6,31 +6,31 @@ import cv2
 import numpy as np
 
 from gaitprint.core.arrays import Floats
-from gaitprint.motion.canvases import Canvases
 from gaitprint.motion.harmonics import wave_fitter, waves
+from gaitprint.motion.registration import RegisteredFrames
 
 ROWS, COLUMNS, HARMONICS = 32, 24, 2
 
 
 @dataclass(frozen=True, eq=False)
 class AlignedFrames:
-    """`pictures` (frames, ROWS, COLUMNS) of an upright walker who faces right. The rest is as in `Canvases`."""
+    """`pictures` (frames, ROWS, COLUMNS) of an upright walker who faces right. The rest is as in `RegisteredFrames`."""
 
     times: Floats
     pictures: Floats
     steps: Floats
-    trust: Floats
+    weights: Floats
 
 
-def align_frames(canvases: Canvases, *, upright: bool = True, side_on: bool = True) -> AlignedFrames:
-    x, y = canvases.sources(upright=upright, side_on=side_on)
+def align_frames(registered: RegisteredFrames, *, upright: bool = True, side_on: bool = True) -> AlignedFrames:
+    x, y = registered.sources(upright=upright, side_on=side_on)
     pictures = [
         cv2.resize(cv2.remap(canvas, x, y, cv2.INTER_LINEAR), (COLUMNS, ROWS), interpolation=cv2.INTER_AREA)
-        for canvas in canvases.cells
+        for canvas in registered.cells
     ]
-    return AlignedFrames(canvases.times, np.array(pictures), canvases.steps, canvases.trust)
+    return AlignedFrames(registered.times, np.array(pictures), registered.steps, registered.weights)
 
 
-def step_pictures(pictures: Floats, steps: Floats, trust: Floats) -> Floats:
+def step_pictures(pictures: Floats, steps: Floats, weights: Floats) -> Floats:
     """(5, ROWS, COLUMNS): how much of each of `motion.harmonics.waves` every cell holds."""
-    return np.tensordot(wave_fitter(waves(steps, HARMONICS), trust), pictures, 1)
+    return np.tensordot(wave_fitter(waves(steps, HARMONICS), weights), pictures, 1)

@@ -17,10 +17,10 @@ from gaitprint.core.walk import AnyWalk, HullWalk, Walk
 from gaitprint.formats.packing import walk_from_arrays
 from gaitprint.geometry.projection import project_hulls
 from gaitprint.matching.camera_matcher import CameraMatcher
-from gaitprint.matching.fit.posing import Refiner, Stances, body_poses, first_stances, fit_stances
+from gaitprint.matching.fit.costs import Scale, point_costs, quick_costs, stature_evidence
+from gaitprint.matching.fit.posing import Alignment, Refiner, body_poses, fit_alignment, initial_alignment
 from gaitprint.matching.fit.refocusing import refined_camera
 from gaitprint.matching.fit.template import Template, template_arrays
-from gaitprint.matching.fit.weighing import Scale, point_costs, quick_costs, stature_evidence
 from gaitprint.matching.hull.cycles import gait_from_arrays
 from gaitprint.matching.matcher import Signature
 from gaitprint.matching.support import Support
@@ -85,11 +85,11 @@ class HullFit(CameraMatcher):
 
 @dataclass(frozen=True, eq=False)
 class _Comparison:
-    """`scores` are of everyone. `stances` and `costs` (frames, points) are of the people compared in full."""
+    """`scores` are of everyone. `alignment` and `costs` (frames, points) are of the people compared in full."""
 
     walk: Walk
     scores: Floats
-    stances: dict[int, Stances]
+    alignment: dict[int, Alignment]
     costs: dict[int, Floats]
     heights_m: Floats
 
@@ -106,31 +106,31 @@ class FitScorer:
         return np.array(rows, np.float32).reshape(len(probes), len(self.owners))
 
     def explain(self, probe: Signature, walk_index: int) -> Support:
-        """How much lower the person's cost is than that of their closest rival."""
+        """How much lower the person's cost is than that of their runner-up."""
         person = int(self.owners[walk_index])
         comparison = self._comparison(probe, person)
-        rival = max(comparison.costs.keys() - {person}, key=lambda other: comparison.scores[other], default=person)
-        lead = comparison.costs[rival] - comparison.costs[person]
+        runner_up = max(comparison.costs.keys() - {person}, key=lambda other: comparison.scores[other], default=person)
+        margin = comparison.costs[runner_up] - comparison.costs[person]
         bands = np.digitize(comparison.heights_m, list(_REGIONS_M.values()))
-        regions = {name: float(lead[bands == band].sum() / lead.size) for band, name in enumerate(_REGIONS_M)}
-        return Support(regions, comparison.stances[person].times, lead.mean(axis=1))
+        regions = {name: float(margin[bands == band].sum() / margin.size) for band, name in enumerate(_REGIONS_M)}
+        return Support(regions, comparison.alignment[person].times, margin.mean(axis=1))
 
     def rendered(self, probe: Signature, walk_index: int) -> Walk:
         """The person's latest walk, posed in the frames from the first to the last that were matched."""
         person = int(self.owners[walk_index])
         comparison = self._comparison(probe, person)
-        stances, template = comparison.stances[person], self.people[person][-1]
+        alignment, template = comparison.alignment[person], self.people[person][-1]
         walk = comparison.walk.take(
-            slice(*np.searchsorted(comparison.walk.times, stances.times[[0, -1]]) + np.array([0, 1]))
+            slice(*np.searchsorted(comparison.walk.times, alignment.times[[0, -1]]) + np.array([0, 1]))
         )
         known = np.column_stack(
-            [stances.pivots_m, stances.sight * stances.roll_rad[:, None], stances.heading_rad, stances.phases]
+            [alignment.pivots_m, alignment.sight * alignment.roll_rad[:, None], alignment.heading_rad, alignment.phases]
         )
-        state = np.column_stack([np.interp(walk.times, stances.times, series) for series in known.T])
+        state = np.column_stack([np.interp(walk.times, alignment.times, series) for series in known.T])
         hulls, poses = template.posed(
             body_poses(state[:, :3], state[:, 6], state[:, 3:6]), state[:, 7].round().astype(int)
         )
-        drawn = project_hulls(template.hulls, stances.outlines.camera, frames=hulls, poses=poses)
+        drawn = project_hulls(template.hulls, alignment.outlines.camera, frames=hulls, poses=poses)
         return replace(walk, silhouettes=drawn).take(drawn.cell_counts > 0)
 
     def _scores(self, probe: Signature) -> Floats:
@@ -139,7 +139,7 @@ class FitScorer:
     def _comparison(self, probe: Signature, including: int | None = None) -> _Comparison:
         """Explaining and drawing follow scoring, so the last few comparisons are kept."""
         for known, comparison in list(self._recent):
-            if known is probe and (including is None or including in comparison.stances):
+            if known is probe and (including is None or including in comparison.alignment):
                 return comparison
         comparison = self._compare(probe, including)
         self._recent[:] = [*self._recent[-7:], (probe, comparison)]
@@ -164,22 +164,26 @@ class FitScorer:
         chosen = list(range(len(self.people))) if scores is None else self._shortlist(scores, including)
         pose = partial(_posed, None if "own-pose" in without else refiner, shared)
         posed = list(parallel_map(pose, [self.people[person] for person in chosen], "Posing"))
-        stances = {person: own for person, (own, _) in zip(chosen, posed, strict=True)}
+        alignment = {person: own for person, (own, _) in zip(chosen, posed, strict=True)}
         scale = Scale.at(shared, refiner.turn_slopes, shared.phase_slopes(closest))
         offsets_px = np.concatenate([offsets for _, offsets in posed])
         owners = np.repeat(np.arange(len(chosen)), [len(self.people[person]) for person in chosen])
-        costs = point_costs(scale, offsets_px, owners, trust="trust" not in without, fatness="fatness" not in without)
-        statures_m = np.array([np.median(stances[person].statures_m()) for person in chosen])
+        costs = point_costs(
+            scale, offsets_px, owners, reweight="trust" not in without, fatness="fatness" not in without
+        )
+        statures_m = np.array([np.median(alignment[person].statures_m()) for person in chosen])
         full = self._score(costs.mean(axis=(0, 1)), statures_m, chosen)
         scores = full if scores is None else _merged(scores, chosen, full)
         return _Comparison(
-            walk, scores, stances, dict(zip(chosen, np.moveaxis(costs, 2, 0), strict=True)), scale.heights_m
+            walk, scores, alignment, dict(zip(chosen, np.moveaxis(costs, 2, 0), strict=True)), scale.heights_m
         )
 
-    def _shared_pose(self, walk: Walk, gait: Gait, sample: list[Template]) -> tuple[Stances, Stances, list[Template]]:
+    def _shared_pose(
+        self, walk: Walk, gait: Gait, sample: list[Template]
+    ) -> tuple[Alignment, Alignment, list[Template]]:
         """The first stances, those that suit the nearest likenesses, and these."""
-        start = first_stances(walk, gait, self.options.frames)
-        return start, *fit_stances(start, sample, foot_is_given=walk.corrections.left_foot_passes_first is not None)
+        start = initial_alignment(walk, gait, self.options.frames)
+        return start, *fit_alignment(start, sample, foot_is_given=walk.corrections.left_foot_passes_first is not None)
 
     def _score(self, costs: Floats, statures_m: Floats, people: Sequence[int]) -> Floats:
         enrolled_m = np.array([np.mean([template.stature_m for template in self.people[person]]) for person in people])
@@ -188,7 +192,7 @@ class FitScorer:
         evidence = stature_evidence(statures_m - enrolled_m) if known and "stature" not in self.options.without else 0
         return np.asarray(_STATURE_WEIGHT * evidence - np.log(costs + 1e-6))
 
-    def _quick_scores(self, shared: Stances, closest: list[Template]) -> Floats:
+    def _quick_scores(self, shared: Alignment, closest: list[Template]) -> Floats:
         """Of everyone, from one walk each, in half of the frames and in one pose for all."""
         few = shared.take(slice(None, None, 2))
         scale = Scale.at(few, few.turn_slopes(closest), few.phase_slopes(closest))
@@ -206,11 +210,11 @@ class FitScorer:
         return sorted({*ranking[:best].tolist(), *yardsticks.tolist(), *([] if including is None else [including])})
 
 
-def _posed(refiner: Refiner | None, stances: Stances, walks: list[Template]) -> tuple[Stances, Floats]:
+def _posed(refiner: Refiner | None, alignment: Alignment, walks: list[Template]) -> tuple[Alignment, Floats]:
     """A person's own stances, and the offsets of their walks in them."""
     if refiner:
-        stances = refiner.refined(refiner.refined(stances, walks[:1], 1), walks[-1:], 1)
-    return stances, stances.offsets_px(walks)
+        alignment = refiner.refined(refiner.refined(alignment, walks[:1], 1), walks[-1:], 1)
+    return alignment, alignment.offsets_px(walks)
 
 
 def _merged(quick_scores: Floats, chosen: list[int], full_scores: Floats) -> Floats:

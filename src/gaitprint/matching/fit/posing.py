@@ -22,7 +22,7 @@ _UNKNOWNS = 5  # x, y, z, heading, roll
 
 
 @dataclass(frozen=True, eq=False)
-class Stances:
+class Alignment:
     """One row for each frame of the outlines.
 
     Attributes:
@@ -41,8 +41,8 @@ class Stances:
     roll_rad: Floats
     phases: Integers
 
-    def take(self, frames: slice) -> "Stances":
-        return Stances(self.outlines.take(frames), *(getattr(self, field.name)[frames] for field in fields(self)[1:]))
+    def take(self, frames: slice) -> "Alignment":
+        return Alignment(self.outlines.take(frames), *(getattr(self, field.name)[frames] for field in fields(self)[1:]))
 
     @cached_property
     def sight(self) -> Floats:
@@ -94,7 +94,7 @@ def body_poses(pivots_m: Floats, heading_rad: Floats, lean_rad: Floats) -> Float
     return np.array(rows).transpose(2, 0, 1)
 
 
-def first_stances(walk: Walk, gait: Gait, most_frames: int) -> Stances:
+def initial_alignment(walk: Walk, gait: Gait, most_frames: int) -> Alignment:
     """A start from what one camera shows of the gait, in frames spread over the time that the walker is under way."""
     assert walk.camera
     period = float(np.quantile(np.diff(gait.mid_stance_times), 0.5, method="lower"))
@@ -112,65 +112,67 @@ def first_stances(walk: Walk, gait: Gait, most_frames: int) -> Stances:
     counts = np.cumsum([not gait.left_foot_passes[0], *between])
     phases = np.round((steps + np.interp(steps, keys, counts - keys)) * PHASES / 2).astype(int)
     outlines = Outlines.of(chosen.silhouettes, walk.camera)
-    return Stances(
+    return Alignment(
         outlines, chosen.times, steps, pivots_m, gait.heading_at(chosen.times), np.zeros(len(chosen)), phases
     )
 
 
-def fit_stances(start: Stances, people: Sequence[Template], *, foot_is_given: bool) -> tuple[Stances, list[Template]]:
-    """Stances that suit the probe's nearest likenesses, and those: pose anyone first, and then who fits best."""
+def fit_alignment(
+    start: Alignment, people: Sequence[Template], *, foot_is_given: bool
+) -> tuple[Alignment, list[Template]]:
+    """An alignment that suits the probe's most similar walks, and those: pose anyone first, and then who fits best."""
     # From the front or the rear, a wrong heading can mimic the wrong foot, so each foot gets a fit of its own.
     fits = [_rough_fit(start, people, shift) for shift in ([0] if foot_is_given else [0, PHASES // 2])]
-    stances, closest = min(fits, key=lambda fit: _misfit(fit[0].offsets_px(fit[1])).mean(axis=1).min())
-    stances = with_phases(stances, closest, np.arange(-4, 5, 2))
-    stances = Refiner.at(start, stances, closest[-1:]).refined(stances, closest, 2)
-    return with_phases(stances, closest, np.arange(-1, 2)), closest
+    alignment, closest = min(fits, key=lambda fit: _misfit(fit[0].offsets_px(fit[1])).mean(axis=1).min())
+    alignment = with_phases(alignment, closest, np.arange(-4, 5, 2))
+    alignment = Refiner.at(start, alignment, closest[-1:]).refined(alignment, closest, 2)
+    return with_phases(alignment, closest, np.arange(-1, 2)), closest
 
 
-def _rough_fit(start: Stances, people: Sequence[Template], shift: int) -> tuple[Stances, list[Template]]:
-    anyone, stances = [people[len(people) // 2]], replace(start, phases=start.phases + shift)
-    stances = Refiner.at(start, stances, anyone).refined(stances, anyone, 3)
-    sample = stances.take(slice(None, None, 4))
+def _rough_fit(start: Alignment, people: Sequence[Template], shift: int) -> tuple[Alignment, list[Template]]:
+    anyone, alignment = [people[len(people) // 2]], replace(start, phases=start.phases + shift)
+    alignment = Refiner.at(start, alignment, anyone).refined(alignment, anyone, 3)
+    sample = alignment.take(slice(None, None, 4))
     closest = [people[index] for index in np.argsort(_misfit(sample.offsets_px(people)).mean(axis=1))[:2]]
-    return Refiner.at(start, stances, closest[:1]).refined(stances, closest, 2), closest
+    return Refiner.at(start, alignment, closest[:1]).refined(alignment, closest, 2), closest
 
 
-def with_phases(stances: Stances, templates: Sequence[Template], shifts: Integers) -> Stances:
+def with_phases(alignment: Alignment, templates: Sequence[Template], shifts: Integers) -> Alignment:
     """Each phase moved by the one of `shifts` that fits the templates best, changing slowly (Viterbi)."""
-    costs = np.array([_misfit(stances.offsets_px(templates, later=shift).mean(axis=0)) for shift in shifts]).T
+    costs = np.array([_misfit(alignment.offsets_px(templates, later=shift).mean(axis=0)) for shift in shifts]).T
     slips = (shifts[:, None] - shifts + PHASES // 2) % PHASES - PHASES // 2
     total, sources = costs[0], []
-    for frame, steps in enumerate(np.diff(stances.steps), 1):
+    for frame, steps in enumerate(np.diff(alignment.steps), 1):
         arrivals = total + 0.02 * slips**2 / (0.3 + 4 * steps)
         sources.append(arrivals.argmin(axis=1))
         total = arrivals.min(axis=1) + costs[frame]
     path = [total.argmin()]
     for source in reversed(sources):
         path.append(source[path[-1]])
-    return replace(stances, phases=stances.phases + shifts[path[::-1]])
+    return replace(alignment, phases=alignment.phases + shifts[path[::-1]])
 
 
 @dataclass(frozen=True, eq=False)
 class Refiner:
     """Gauss-Newton steps on all frames together, along a smooth path. One linearisation serves every template."""
 
-    start: Stances
+    start: Alignment
     turn_slopes: Floats
     weighted_slopes: Floats
     precisions: Floats
     inverse: Floats
 
     @classmethod
-    def at(cls, start: Stances, stances: Stances, templates: Sequence[Template]) -> Self:
-        places_m, normals, pixel_m = stances.surface()
-        rolling = (np.cross(stances.sight[:, None], places_m) * normals).sum(axis=2)
-        turn_slopes = stances.turn_slopes(templates)
+    def at(cls, start: Alignment, alignment: Alignment, templates: Sequence[Template]) -> Self:
+        places_m, normals, pixel_m = alignment.surface()
+        rolling = (np.cross(alignment.sight[:, None], places_m) * normals).sum(axis=2)
+        turn_slopes = alignment.turn_slopes(templates)
         slopes = np.dstack([normals / pixel_m[..., None], turn_slopes, rolling / pixel_m])
         # Neighbouring points share their errors, so each counts for much less than one measurement; legs for least.
         weights = np.interp(places_m[..., 2], [-0.4, 0.1], [0.03, 0.1])
         weighted = (slopes * weights[..., None]).transpose(0, 2, 1)
-        count, each = len(stances.steps), np.eye(len(stances.steps))
-        bending, drifting = _roughness(stances.steps, 2), _roughness(stances.steps, 1)
+        count, each = len(alignment.steps), np.eye(len(alignment.steps))
+        bending, drifting = _roughness(alignment.steps, 2), _roughness(alignment.steps, 1)
         precisions = np.array(
             [
                 bending / 0.6**2,
@@ -186,22 +188,24 @@ class Refiner:
         system[np.arange(_UNKNOWNS), :, np.arange(_UNKNOWNS)] += precisions + 1e-2 * each
         return cls(start, turn_slopes, weighted, precisions, np.linalg.inv(system.reshape(_UNKNOWNS * count, -1)))
 
-    def refined(self, stances: Stances, templates: Sequence[Template], rounds: int) -> Stances:
+    def refined(self, alignment: Alignment, templates: Sequence[Template], rounds: int) -> Alignment:
         """Moved towards the mean of the templates."""
         for _ in range(rounds):
-            offsets_px = 5 * np.tanh(stances.offsets_px(templates).mean(axis=0) / 5)
-            state = np.vstack([stances.pivots_m.T, stances.heading_rad - self.start.heading_rad, stances.roll_rad])
+            offsets_px = 5 * np.tanh(alignment.offsets_px(templates).mean(axis=0) / 5)
+            state = np.vstack(
+                [alignment.pivots_m.T, alignment.heading_rad - self.start.heading_rad, alignment.roll_rad]
+            )
             pull = (self.weighted_slopes @ offsets_px[..., None])[..., 0].T + (self.precisions @ state[..., None])[
                 ..., 0
             ]
             change = -(self.inverse @ pull.ravel()).reshape(pull.shape)
-            stances = replace(
-                stances,
-                pivots_m=stances.pivots_m + change[:3].T,
-                heading_rad=stances.heading_rad + change[3].clip(-0.3, 0.3),
-                roll_rad=stances.roll_rad + change[4],
+            alignment = replace(
+                alignment,
+                pivots_m=alignment.pivots_m + change[:3].T,
+                heading_rad=alignment.heading_rad + change[3].clip(-0.3, 0.3),
+                roll_rad=alignment.roll_rad + change[4],
             )
-        return stances
+        return alignment
 
 
 def _misfit(offsets_px: Floats) -> Floats:

@@ -1,7 +1,7 @@
 // The People page: who is in the gallery, and what looks wrong in it.
 import { button, counted, empty, fill, h, heading, refill, table } from "./dom.js";
 import { enrolDialog } from "./enrol.js";
-import { erase } from "./mending.js";
+import { erase } from "./editing.js";
 import { showPerson } from "./person.js";
 import { about, get, held, work } from "./server.js";
 

@@ -1,6 +1,6 @@
 // One person's card: their walks, each of which can be played and mended.
 import { button, counted, facts, field, fill, h, latestIn, refill, select, span } from "./dom.js";
-import { editConsent, erase, move, rename } from "./mending.js";
+import { editConsent, erase, move, rename } from "./editing.js";
 import { player } from "./player.js";
 import { address, get } from "./server.js";
 

@@ -80,10 +80,10 @@ def adjust(
         fit = least_squares(problem.residuals, state[free], args=(free,), x_scale="jac", max_nfev=4)
         state[free] = fit.x
     cameras, (points_m, errors) = problem.cameras(state), problem.joint_errors(state)
-    points_m[(problem.trust > 0).sum(axis=0) < 2] = np.nan
+    points_m[(problem.confidence > 0).sum(axis=0) < 2] = np.nan
     covariance = np.zeros((len(state), len(state)))
     covariance[np.ix_(free, free)] = np.linalg.pinv(fit.jac.T @ fit.jac, hermitian=True)
-    distances = np.where(problem.trust > 0, np.linalg.norm(errors, axis=-1), np.nan)
+    distances = np.where(problem.confidence > 0, np.linalg.norm(errors, axis=-1), np.nan)
     return Adjusted(
         cameras,
         offsets_s + state[len(rig) * _EACH :].reshape(offsets_s.shape),
@@ -130,17 +130,17 @@ class _Problem:
             ]
             for camera in range(len(rig))
         ]
-        self._pixels, self._speeds, self.trust, statures_px, self._corners, self._between = (
+        self._pixels, self._speeds, self.confidence, statures_px, self._corners, self._between = (
             np.array([np.concatenate([walk[part] for walk in own]) for own in sampled]) for part in range(6)
         )
         self.statures_px = statures_px[..., None, None]
-        self.trust = self.trust * ((self.trust > 0).sum(axis=0) >= 2)
-        self._weights = self.trust
+        self.confidence = self.confidence * ((self.confidence > 0).sum(axis=0) >= 2)
+        self._weights = self.confidence
         self._settle_sides(state, limit)
         for _ in range(2):
-            self._weights = self.trust / (1 + (self.joint_errors(state)[1] ** 2).sum(axis=-1) / limit**2)
+            self._weights = self.confidence / (1 + (self.joint_errors(state)[1] ** 2).sum(axis=-1) / limit**2)
         self._limit, points_m = limit, self.joint_errors(state)[0]
-        whole = (self.trust > 0).any(axis=0)
+        whole = (self.confidence > 0).any(axis=0)
         self._bone_weights = (whole[:, _BONES[0]] & whole[:, _BONES[1]]) + 1e-9
         self._bone_weights /= 1 + (self._bone_errors(points_m)[0] / _BONE_NOISE) ** 2
         self._size = self._bone_errors(points_m)[1]
@@ -196,10 +196,10 @@ class _Problem:
 
         def costs() -> Floats:
             errors = (self.joint_errors(state)[1] ** 2).sum(axis=-1)
-            return by_limb((self.trust * np.log1p(errors / limit**2)).sum(axis=(0, 3)))
+            return by_limb((self.confidence * np.log1p(errors / limit**2)).sum(axis=(0, 3)))
 
         def swap(camera: int, where: Flags) -> None:
-            for array in (self._pixels, self._speeds, self.trust):
+            for array in (self._pixels, self._speeds, self.confidence):
                 array[camera][where] = array[camera][where][:, ::-1]
 
         for camera in [*range(len(self._rig))] * 2:
@@ -237,11 +237,18 @@ class _Problem:
 
 def _sampled(joints: Joints, camera: Camera, times_s: Floats) -> tuple[Floats, ...]:
     """Joints at these times; the outlines before and after each; how far it is between them, and how fast it goes."""
-    points, speeds, trust, statures_px = joints.at(times_s)
+    points, speeds, confidence, statures_px = joints.at(times_s)
     before, shares = joints.frames_at(times_s)
     corners = outline_corners(joints.masks.take(np.column_stack([before, before + 1]).ravel()), camera.size)
     between = np.column_stack([shares, 1 / np.diff(joints.times_s)[before]])
-    return points[..., :2], speeds[..., :2], trust, statures_px, corners.reshape(-1, 2, *corners.shape[1:]), between
+    return (
+        points[..., :2],
+        speeds[..., :2],
+        confidence,
+        statures_px,
+        corners.reshape(-1, 2, *corners.shape[1:]),
+        between,
+    )
 
 
 def _changed(camera: Camera, change: Floats) -> Camera:

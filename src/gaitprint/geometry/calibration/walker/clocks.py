@@ -25,25 +25,25 @@ _AS_GOOD = 1.15
 
 @dataclass(frozen=True, eq=False)
 class Ticks:
-    """At even times: `rays` (ticks, joints, 2 sides, 3), the trust in both sides, and the person's size as an angle."""
+    """At even times: `rays` (ticks, joints, 2 sides, 3), the `confidence` in both sides, and the angular size."""
 
     rays: Floats
-    trust: Floats
+    confidence: Floats
     statures_rad: Floats
 
     @classmethod
     def of(cls, camera: Camera, joints: Joints, times_s: Floats | None = None) -> Self:
-        points, _, trust, statures_px = joints.at(
+        points, _, confidence, statures_px = joints.at(
             np.arange(0, joints.times_s[-1], TICK_S) if times_s is None else times_s
         )
         rays = camera.rays(points[..., :2])
         return cls(
-            np.nan_to_num(rays), (trust * np.isfinite(rays[..., 0])).min(axis=2), statures_px / camera.matrix[1, 1]
+            np.nan_to_num(rays), (confidence * np.isfinite(rays[..., 0])).min(axis=2), statures_px / camera.matrix[1, 1]
         )
 
     @cached_property
     def seen(self) -> Flags:
-        return np.asarray(self.trust.any(axis=1))
+        return np.asarray(self.confidence.any(axis=1))
 
     @cached_property
     def middles(self) -> Floats:
@@ -97,17 +97,17 @@ def _misfit(one: Ticks, other: Ticks, lag: int, known: Floats | None) -> tuple[f
     own, count = shared_ticks(one.seen, other.seen, lag)
     if not count:
         return np.nan, 0
-    left, right, trust = one.rays[own], other.rays[own + lag], one.trust[own] * other.trust[own + lag]
+    left, right, confidence = one.rays[own], other.rays[own + lag], one.confidence[own] * other.confidence[own + lag]
     sizes = one.statures_rad[own, None, None], other.statures_rad[own + lag, None, None]
-    matrix = _epipolar_fit(one.middles[own], other.middles[own + lag], trust) if known is None else known
+    matrix = _epipolar_fit(one.middles[own], other.middles[own + lag], confidence) if known is None else known
     for refit in (known is None, False):
         straight, crossed = (_errors(matrix, left, right[:, :, ::way], *sizes) for way in (1, -1))
         swapped = by_limb(np.log((1 + crossed) / (1 + straight)).sum(axis=2))[..., None] < 0
         errors = np.where(swapped, crossed, straight)
         if refit:
             matched = np.where(swapped[..., None], right[:, :, ::-1], right)
-            matrix = _epipolar_fit(left, matched, trust[..., None] / (1 + errors))
-    return float((np.log1p(errors).mean(axis=2) * trust).sum() / (trust.sum() + 1e-9)), count
+            matrix = _epipolar_fit(left, matched, confidence[..., None] / (1 + errors))
+    return float((np.log1p(errors).mean(axis=2) * confidence).sum() / (confidence.sum() + 1e-9)), count
 
 
 def _epipolar_fit(left: Floats, right: Floats, weights: Floats) -> Floats:

@@ -25,7 +25,7 @@ SPINE_TO_ANKLE = [EAR, SHOULDER, HIP, KNEE, ANKLE]
 EAR_TO_ANKLE_STATURES = 0.88
 _LONGEST_GAP_S = 0.21
 # A hidden joint is a guess, but a fair one.
-_LEAST_TRUST = 0.3
+_LEAST_CONFIDENCE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,21 +35,21 @@ class Joints:
     Attributes:
         times_s: On the camera's own clock.
         points_px: (frames, joints, 2 sides, 3): x, y and the depth behind the hips.
-        trust: (frames, joints, 2 sides), from 0 for a joint outside the picture to 1.
+        confidence: (frames, joints, 2 sides), from 0 for a joint outside the picture to 1.
     """
 
     times_s: Floats
     points_px: Floats
-    trust: Floats
+    confidence: Floats
     masks: Silhouettes
 
     @classmethod
     def of(cls, detections: Sequence[Detection]) -> Self:
         found = np.array([one.keypoints for one in detections], float)[:, _KEYPOINTS]
         inside = ((found[..., :2] > 0) & (found[..., :2] < detections[0].frame_size)).all(axis=-1)
-        trust = inside * np.maximum(found[..., keypoints.VISIBILITY], _LEAST_TRUST)
+        confidence = inside * np.maximum(found[..., keypoints.VISIBILITY], _LEAST_CONFIDENCE)
         masks = Silhouettes.from_runs([one.runs for one in detections])
-        return cls(np.array([one.time for one in detections]), found[..., :3], trust, masks)
+        return cls(np.array([one.time for one in detections]), found[..., :3], confidence, masks)
 
     @cached_property
     def statures_px(self) -> Floats:
@@ -65,11 +65,11 @@ class Joints:
         return before, np.where((gaps_s < _LONGEST_GAP_S) & (shares >= 0) & (shares <= 1), shares, np.nan)
 
     def at(self, times_s: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        """`points_px`, their change in a second, `trust` and `statures_px` at these times."""
+        """`points_px`, their change in a second, `confidence` and `statures_px` at these times."""
         before, shares = self.frames_at(times_s)
-        steps, trust = self._steps[before], self.trust[before] * np.isfinite(shares)[:, None, None]
+        steps, confidence = self._steps[before], self.confidence[before] * np.isfinite(shares)[:, None, None]
         points = self.points_px[before] + steps * np.nan_to_num(shares)[:, None, None, None]
-        return points, steps / np.diff(self.times_s)[before, None, None, None], trust, self.statures_px[before]
+        return points, steps / np.diff(self.times_s)[before, None, None, None], confidence, self.statures_px[before]
 
     @cached_property
     def _steps(self) -> Floats:

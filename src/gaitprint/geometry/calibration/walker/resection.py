@@ -35,51 +35,55 @@ def clock_margins(rig: Rig, seen: Sequence[Joints], offsets_s: Floats, *, posed:
         times_s = np.arange(-max(offsets_s), max(one.times_s[-1] for one in seen) - min(offsets_s), TICK_S)
         times_s += (-times_s[0] - offsets_s[index]) % TICK_S
         others = [other for other in range(len(rig)) if other != index]
-        points_m, trust = _in_space(
+        points_m, confidence = _in_space(
             [rig[i] for i in others], [seen[i] for i in others], times_s + offsets_s[others, None]
         )
         shifts = lags_within_reach(max(len(times_s), len(own.seen)))
         lag = round((times_s[0] + offsets_s[index]) / TICK_S)
-        costs = np.array([_misfit(points_m, trust, own, lag + shift, camera if posed else None) for shift in shifts])
+        costs = np.array(
+            [_misfit(points_m, confidence, own, lag + shift, camera if posed else None) for shift in shifts]
+        )
         near = np.abs(shifts) * TICK_S <= _SAME_OFFSET_S
         if np.isfinite(costs[near]).any():
-            rivals = np.where(near | np.isnan(costs), np.inf, costs)
-            margins[index] = rivals.min() / np.nanmin(costs[near])
+            far_costs = np.where(near | np.isnan(costs), np.inf, costs)
+            margins[index] = far_costs.min() / np.nanmin(costs[near])
     return margins
 
 
 def _in_space(rig: Sequence[Camera], seen: Sequence[Joints], times_s: Floats) -> tuple[Floats, Floats]:
-    """The middle of each pair of joints (ticks, joints, 3), and the trust in it."""
+    """The middle of each pair of joints (ticks, joints, 3), and the confidence in it."""
     ticks = [Ticks.of(*one) for one in zip(rig, seen, times_s, strict=True)]
-    rays, trust = np.array([one.middles for one in ticks]), np.array([one.trust for one in ticks])
-    seeing = (trust > 0)[..., None] * rays
-    crossing = 1 - np.linalg.eigvalsh(np.einsum("ctji,ctjk->tjik", seeing, seeing))[..., -1] / (trust > 0).sum(
+    rays, confidence = np.array([one.middles for one in ticks]), np.array([one.confidence for one in ticks])
+    seeing = (confidence > 0)[..., None] * rays
+    crossing = 1 - np.linalg.eigvalsh(np.einsum("ctji,ctjk->tjik", seeing, seeing))[..., -1] / (confidence > 0).sum(
         axis=0
     ).clip(1)
     centres_m = np.array([camera.centre_m for camera in rig])[:, None, None]
-    return triangulated(centres_m, rays, trust), np.sort(trust, axis=0)[-2] * (crossing > _LEAST_CROSSING)
+    return triangulated(centres_m, rays, confidence), np.sort(confidence, axis=0)[-2] * (crossing > _LEAST_CROSSING)
 
 
-def _misfit(points_m: Floats, trust: Floats, own: Ticks, lag: int, known: Camera | None) -> float:
+def _misfit(points_m: Floats, confidence: Floats, own: Ticks, lag: int, known: Camera | None) -> float:
     """The mean robust error in the picture, if its clock is `lag` ticks ahead; NaN if too few are shared."""
-    ticks, _ = shared_ticks(trust.max(axis=1) > 0, own.seen, lag)
+    ticks, _ = shared_ticks(confidence.max(axis=1) > 0, own.seen, lag)
     if not len(ticks):
         return np.nan
     points = np.concatenate([points_m[ticks], np.ones((*points_m[ticks].shape[:2], 1))], axis=2)
-    rays, trust = own.middles[ticks + lag], trust[ticks] * own.trust[ticks + lag]
-    errors = np.zeros_like(trust)
+    rays, confidence = own.middles[ticks + lag], confidence[ticks] * own.confidence[ticks + lag]
+    errors = np.zeros_like(confidence)
     for _ in range(1 if known else 2):
         matrix = (
-            np.column_stack([np.eye(3), -known.centre_m]) if known else _resected(points, rays, trust / (1 + errors))
+            np.column_stack([np.eye(3), -known.centre_m])
+            if known
+            else _resected(points, rays, confidence / (1 + errors))
         )
         drawn = points @ matrix.T
         missed = np.cross(drawn, rays)
         errors = (
             np.vecdot(missed, missed) / np.vecdot(drawn, drawn) / (_NOISE * own.statures_rad[ticks + lag, None]) ** 2
         )
-    if np.linalg.det(matrix[:, :3]) * (np.vecdot(drawn, rays) * trust).sum() < 0:
+    if np.linalg.det(matrix[:, :3]) * (np.vecdot(drawn, rays) * confidence).sum() < 0:
         return _MIRRORED
-    return float((np.log1p(errors) * trust).sum() / (trust.sum() + 1e-9))
+    return float((np.log1p(errors) * confidence).sum() / (confidence.sum() + 1e-9))
 
 
 def _resected(points: Floats, rays: Floats, weights: Floats) -> Floats:

@@ -31,7 +31,7 @@ _STATURES_M = (1.0, 2.2)
 
 
 @dataclass(frozen=True, eq=False)
-class Filming:
+class RigRecording:
     """One walk, by camera. `equally_long` says that the files are so, as those of synchronised cameras are."""
 
     name: str
@@ -48,7 +48,9 @@ class WalkerRig:
     tilt_doubt_deg: float
 
 
-def rig_from_walker(cameras: Rig, filmings: Sequence[Filming], known: Known, stature_m: float | None) -> WalkerRig:
+def rig_from_walker(
+    cameras: Rig, recordings: Sequence[RigRecording], known: Known, stature_m: float | None
+) -> WalkerRig:
     """Place cameras by one person who walks before them all.
 
     Args:
@@ -58,8 +60,8 @@ def rig_from_walker(cameras: Rig, filmings: Sequence[Filming], known: Known, sta
     Raises:
         InputError: The footage doesn't fix the cameras; the error says what to film.
     """
-    filmings, offsets_s = _on_one_clock(cameras, filmings, known)
-    walks, source = [filming.joints for filming in filmings], filmings[0].name
+    recordings, offsets_s = _on_one_clock(cameras, recordings, known)
+    walks, source = [recording.joints for recording in recordings], recordings[0].name
     fit = _fitted(cameras, walks, offsets_s, known, roughly=False)
     _check_fit(fit, source, posed=known == "poses")
     found = on_the_floor(fit, walks)
@@ -78,27 +80,27 @@ def rig_from_walker(cameras: Rig, filmings: Sequence[Filming], known: Known, sta
     return WalkerRig(rig, fit, found.tilt_doubt_deg)
 
 
-def _on_one_clock(cameras: Rig, filmings: Sequence[Filming], known: Known) -> tuple[list[Filming], Floats]:
+def _on_one_clock(cameras: Rig, recordings: Sequence[RigRecording], known: Known) -> tuple[list[RigRecording], Floats]:
     """The walks whose clocks are beyond doubt, and their offsets."""
-    outcomes = list(try_each(partial(_offsets_s, cameras, known), filmings, "Finding the clocks"))
+    outcomes = list(try_each(partial(_offsets_s, cameras, known), recordings, "Finding the clocks"))
     refusals = [outcome for outcome in outcomes if isinstance(outcome, InputError)]
-    if len(refusals) == len(filmings):
+    if len(refusals) == len(recordings):
         raise refusals[0]
     for refusal in refusals:
         warn("pass-left-out", refusal.source, f"this walk is left out, as {refusal.cause}")
     kept = [index for index, outcome in enumerate(outcomes) if not isinstance(outcome, InputError)]
-    return [filmings[index] for index in kept], np.array([outcomes[index] for index in kept])
+    return [recordings[index] for index in kept], np.array([outcomes[index] for index in kept])
 
 
-def _offsets_s(cameras: Rig, known: Known, filming: Filming) -> Floats:
+def _offsets_s(cameras: Rig, known: Known, recording: RigRecording) -> Floats:
     """Files of one length that fit with no offsets are in step, even if the walk repeats itself."""
-    offsets_s, may_be_in_step = likely_offsets_s(cameras, filming.joints, posed=known == "poses")
-    if may_be_in_step and filming.equally_long:
+    offsets_s, may_be_in_step = likely_offsets_s(cameras, recording.joints, posed=known == "poses")
+    if may_be_in_step and recording.equally_long:
         return 0 * offsets_s
     margins = np.full(len(cameras), np.nan)
-    if shared_instants([filming.joints], offsets_s[None])[1] > _LEAST_SHARED_S:
-        fit = _fitted(cameras, [filming.joints], offsets_s[None], known, roughly=True)
-        margins = clock_margins(fit.rig, filming.joints, fit.offsets_s[0], posed=known == "poses")
+    if shared_instants([recording.joints], offsets_s[None])[1] > _LEAST_SHARED_S:
+        fit = _fitted(cameras, [recording.joints], offsets_s[None], known, roughly=True)
+        margins = clock_margins(fit.rig, recording.joints, fit.offsets_s[0], posed=known == "poses")
         if margins.min() >= _CLEAR_MARGIN:
             return np.asarray(fit.offsets_s[0])
     name = cameras[margins.argmin()].name
@@ -108,7 +110,7 @@ def _offsets_s(cameras: Rig, known: Known, filming: Filming) -> Floats:
         else f"it is unclear when camera {name} started: the walk repeats itself, as along a line or round a circle, "
         "or the cameras follow different people"
     )
-    raise InputError(filming.name, cause, WHAT_TO_FILM)
+    raise InputError(recording.name, cause, WHAT_TO_FILM)
 
 
 def _fitted(

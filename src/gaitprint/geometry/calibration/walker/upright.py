@@ -28,7 +28,7 @@ _LOWEST_CAMERA_M = 0.2
 _GRAVITY = 9.81 * 0.55**2
 
 
-class Course(NamedTuple):
+class PassGeometry(NamedTuple):
     """A pass, as it would be through some camera if the walker were of the usual stature.
 
     Attributes:
@@ -75,7 +75,7 @@ def _camera(lens: Camera, unknowns: Floats) -> Camera:
 
 def fit_upright(
     lens: Camera,
-    courses_through: Callable[[Camera], Sequence[Course]],
+    geometries_through: Callable[[Camera], Sequence[PassGeometry]],
     *,
     lens_known: bool = False,
     one_person: bool = True,
@@ -85,7 +85,7 @@ def fit_upright(
 
     Args:
         lens: The usual lens for the picture's size, or the known one.
-        courses_through: The passes, as a trial camera would have them.
+        geometries_through: The passes, as a trial camera would have them.
         one_person: Whether all passes have one stature.
         stoops: Whether their leans hold the walker's own forward lean.
     """
@@ -95,17 +95,17 @@ def fit_upright(
     stature_spread = _OWN_STATURE_SPREAD if one_person else _STATURE_SPREAD
 
     def errors(unknowns: Floats) -> Floats:
-        courses = courses_through(_camera(lens, unknowns))
-        return np.nan_to_num(np.hstack([_errors(course, unknowns, stature_spread) for course in courses]))
+        geometries = geometries_through(_camera(lens, unknowns))
+        return np.nan_to_num(np.hstack([_errors(geometry, unknowns, stature_spread) for geometry in geometries]))
 
     unknowns = usual
     for number in range(_ROUNDS):
-        plain, trust = errors(unknowns)
+        plain, confidence = errors(unknowns)
         # Far from the answer, no error is an outlier.
-        found = plain * trust
+        found = plain * confidence
         weights = 1 / np.sqrt(1 + (found / max(2, 2 * np.quantile(np.abs(found), 0.8))) ** 2)
         nudged = np.array([errors(one)[0] for one in unknowns + _NUDGE * np.eye(len(usual))])
-        slopes = (nudged - plain) * trust * weights / _NUDGE
+        slopes = (nudged - plain) * confidence * weights / _NUDGE
         covariance = np.linalg.inv(slopes @ slopes.T + np.diag(spreads**-2))
         change = -covariance @ (slopes @ (found * weights) + (unknowns - usual) / spreads**2)
         largest = np.abs(change / _SPREADS).max()
@@ -129,10 +129,10 @@ def step_means(steps: Floats) -> Floats:
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
-def _errors(course: Course, unknowns: Floats, stature_spread: float) -> Floats:
-    """(2, errors): each in usual errors, and the trust in it."""
-    means = step_means(course.steps)
-    feet_m, steps = means @ course.feet_m, means @ course.steps + 1e-6 * np.arange(len(means))
+def _errors(geometry: PassGeometry, unknowns: Floats, stature_spread: float) -> Floats:
+    """(2, errors): each in usual errors, and the confidence in it."""
+    means = step_means(geometry.steps)
+    feet_m, steps = means @ geometry.feet_m, means @ geometry.steps + 1e-6 * np.arange(len(means))
     place = feet_m[:, 0] + 1j * feet_m[:, 1]
     velocity = np.gradient(place, steps)
     pace, leftwards = np.abs(velocity) + 1e-3, 1j * place / np.abs(place)
@@ -142,15 +142,15 @@ def _errors(course: Course, unknowns: Floats, stature_spread: float) -> Floats:
     each = [
         # A wrong distance moves the feet along the line of sight, and so further for a higher camera.
         (feet_m[:, 2] - level_m) / (_LEVEL_NOISE_M * np.hypot(1, level_m)),
-        (means @ course.lean_rad - (leaning / leftwards).real) / _LEAN_NOISE_RAD,
+        (means @ geometry.lean_rad - (leaning / leftwards).real) / _LEAN_NOISE_RAD,
         (paces - paces.mean()) / _PACE_NOISE,
     ]
-    if course.facing_rad is not None:
-        each.append(np.angle(means @ np.exp(1j * course.facing_rad) / velocity) / _FACING_NOISE_RAD)
+    if geometry.facing_rad is not None:
+        each.append(np.angle(means @ np.exp(1j * geometry.facing_rad) / velocity) / _FACING_NOISE_RAD)
     whole = (
         (level_m + unknowns[HEIGHT]) / np.hypot(1, level_m) / stature_spread,
         np.log(pace.mean() / _USUAL_STEP_M) / _STEP_SPREAD,
     )
     # Windows overlap by half.
-    trust = np.tile(1 / np.hypot(1, np.abs(banking) / _TURNING_RAD), len(each)) / np.sqrt(2)
-    return np.array([np.append(each, whole), np.append(trust, [1, 1])])
+    confidence = np.tile(1 / np.hypot(1, np.abs(banking) / _TURNING_RAD), len(each)) / np.sqrt(2)
+    return np.array([np.append(each, whole), np.append(confidence, [1, 1])])

@@ -37,7 +37,7 @@ class _Footage(NamedTuple):
     frames: Frames
 
 
-class Desk:
+class Workspace:
     """`viewed` holds the one enrolled walk that is on show, by its id. `drafts` are walks that await an answer."""
 
     def __init__(self, settings: Settings, capture: Path | None, uploads: Uploads) -> None:
@@ -187,9 +187,9 @@ def picture_response(picture: Image) -> Response:
     return Response(jpeg(picture), media_type="image/jpeg")
 
 
-def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+def _workspace(request: Request) -> Workspace:
+    workspace: Workspace = request.app.state.workspace
+    return workspace
 
 
-AtDesk = Annotated[Desk, Depends(_desk)]
+InWorkspace = Annotated[Workspace, Depends(_workspace)]

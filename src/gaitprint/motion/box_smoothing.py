@@ -16,7 +16,7 @@ _SWAY_HEIGHTS = 0.03
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class SmoothedBoxes:
     """Each frame's `column`, `top` and `height` in pixels; the head bobs about `top`.
 
     `obliquity` is the angle in radians between the view and a side view.
@@ -28,7 +28,7 @@ class Track:
     obliquity: float
 
 
-def follow(walk: Walk, steps: Floats) -> Track:
+def smooth_boxes(walk: Walk, steps: Floats) -> SmoothedBoxes:
     """Smooth over the `steps` (each frame's time in steps), so that a lost head or foot moves and scales nothing."""
     _, top, _, bottom = walk.silhouettes.boxes.T.astype(float)
     smooth_top = _trend(steps, top, 1)
@@ -36,20 +36,20 @@ def follow(walk: Walk, steps: Floats) -> Track:
     column = _upper_body_column(walk, smooth_top, height)
     if np.ptp(top) == 0:
         # Tight crops hide the travel and the head's bob. The floor gives the bob back.
-        return Track(column, bottom - height, height, 0)
+        return SmoothedBoxes(column, bottom - height, height, 0)
     path = _trend(steps, column, 0.6)
     if abs(travel_heights(walk)) > LEAST_TRAVEL_HEIGHTS:
         column = np.clip(column, path - _SWAY_HEIGHTS * height, path + _SWAY_HEIGHTS * height)
     if walk.camera_moves:
         turn = turn_deg(walk.keypoints) if has_body(walk.keypoints) else 0
-        return Track(column, smooth_top, height, float(np.radians(turn)))
+        return SmoothedBoxes(column, smooth_top, height, float(np.radians(turn)))
     # Both speeds are in heights a step: across the line of sight from the travel, and along it from the growth.
     across = np.abs(np.gradient(path, steps) / height).mean()
     distance_heights = FOCAL_LENGTH_FRAMES * max(walk.frame_size) / height.mean()
     along = abs(np.polyfit(steps, np.log(height), 1)[0]) * distance_heights
     # A step is 0.4 heights long. Far less in all means a treadmill or a camera that follows, which show no angle.
     obliquity = np.arctan2(along, across) if np.hypot(along, across) > 0.12 else 0
-    return Track(column, smooth_top, height, float(obliquity))
+    return SmoothedBoxes(column, smooth_top, height, float(obliquity))
 
 
 def _upper_body_column(walk: Walk, top: Floats, height: Floats) -> Floats:
@@ -61,11 +61,11 @@ def _upper_body_column(walk: Walk, top: Floats, height: Floats) -> Floats:
 def _trend(steps: Floats, values: Floats, reach_steps: float) -> Floats:
     """Local straight lines, refitted with less weight on the values that lie far off them."""
     offsets = steps - steps[:, None]
-    nearness, trust = np.exp(-0.5 * (offsets / reach_steps) ** 2) + 1e-9, np.ones(len(steps))
+    nearness, weights = np.exp(-0.5 * (offsets / reach_steps) ** 2) + 1e-9, np.ones(len(steps))
     moments = np.stack([nearness, nearness * offsets, nearness * offsets**2])
     for _ in range(3):
-        (total, first, second), (level, slope) = moments @ trust, moments[:2] @ (trust * values)
+        (total, first, second), (level, slope) = moments @ weights, moments[:2] @ (weights * values)
         trend = (second * level - first * slope) / (total * second - first**2)
         misses = np.abs(values - trend)
-        trust = 1 / (1 + (misses / (2.5 * np.median(misses) + 0.5)) ** 2) ** 2
+        weights = 1 / (1 + (misses / (2.5 * np.median(misses) + 0.5)) ** 2) ** 2
     return np.asarray(trend)

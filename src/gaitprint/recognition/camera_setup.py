@@ -58,7 +58,7 @@ class Placement:
 
 
 @dataclass(frozen=True)
-class Filming:
+class CameraSetup:
     """A clip's frame rate and size, rounded, or 0 where it shows none; and with a calibration, its `placement`."""
 
     fps: int

@@ -9,8 +9,8 @@ from gaitprint.core.arrays import Floats
 from gaitprint.core.walk import AnyWalk, HullWalk, Walk
 from gaitprint.matching.bands.step import align_frames, step_pictures
 from gaitprint.matching.bands.variation import features, made_up_changes
-from gaitprint.motion.canvases import canvases_of
 from gaitprint.motion.network import REGIONS
+from gaitprint.motion.registration import register_frames
 from gaitprint.motion.side_view import side_view
 from gaitprint.recognition.conditions import measure
 
@@ -71,10 +71,10 @@ class StepShape:
 
 def whole_and_halves(walk: Walk) -> Floats:
     """(3, waves, rows, columns): the `step_pictures` of a pass, of its first half and of its second."""
-    frames = align_frames(canvases_of(walk))
+    frames = align_frames(register_frames(walk))
     early = np.arange(len(frames.times)) < len(frames.times) / 2
     # A trace of the other half keeps a very short one from fitting wild waves.
-    parts = [step_pictures(frames.pictures, frames.steps, frames.trust * (w + 1e-3)) for w in (1, early, ~early)]
+    parts = [step_pictures(frames.pictures, frames.steps, frames.weights * (w + 1e-3)) for w in (1, early, ~early)]
     return np.array(parts, np.float32)
 
 

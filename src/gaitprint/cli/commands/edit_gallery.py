@@ -9,7 +9,7 @@ from gaitprint.cli import options
 from gaitprint.cli.display import print_json, print_table, session
 
 if TYPE_CHECKING:
-    from gaitprint.api.mending import Change
+    from gaitprint.api.edit_gallery import Change
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 
@@ -44,11 +44,11 @@ def rename(
     as_json: options.Json = False,
 ) -> None:
     """Give a person another name, in the gallery, its cases and their capture recordings."""
-    from gaitprint.api import mending
+    from gaitprint.api import edit_gallery
     from gaitprint.cli.passphrase import passphrase_for
 
     with session():
-        change = mending.rename(gallery, old, new, merge=merge, passphrase=passphrase_for(gallery))
+        change = edit_gallery.rename(gallery, old, new, merge=merge, passphrase=passphrase_for(gallery))
     _show(change, f"{change.former_name} is now {change.name}, with {len(change.walk_ids)} walk(s).", as_json)
 
 
@@ -59,7 +59,7 @@ def move(
     as_json: options.Json = False,
 ) -> None:
     """File one walk under another person, who may be new."""
-    from gaitprint.api.mending import move_walk
+    from gaitprint.api.edit_gallery import move_walk
     from gaitprint.cli.passphrase import passphrase_for
 
     with session():
@@ -79,7 +79,7 @@ def consent(
     as_json: options.Json = False,
 ) -> None:
     """Replace the consent note of a person's walks."""
-    from gaitprint.api.mending import set_consent
+    from gaitprint.api.edit_gallery import set_consent
     from gaitprint.cli.passphrase import passphrase_for
 
     with session():

@@ -24,7 +24,7 @@ _LONGEST_WAIT_S = 60
 _WALK = re.compile(r"[0-9]{4,}-\w*")
 
 
-class Shelf:
+class CaptureFolder:
     def __init__(self, folder: Path) -> None:
         self.folder, self.manifest = folder, folder / "walks.csv"
 
@@ -175,13 +175,14 @@ class Shelf:
             Path(temporary).unlink(missing_ok=True)
 
 
-def shelf_of(walk: Path) -> tuple[Shelf, Row] | None:
+def capture_folder_of(walk: Path) -> tuple[CaptureFolder, Row] | None:
     """The folder of recordings that holds this walk or this one video of it, and its row; None for other footage."""
     for folder in (walk := walk.absolute(), walk.parent):
         if folder.parent.name == "walks" and _WALK.fullmatch(folder.name):
-            shelf = Shelf(folder.parents[1])
+            captures = CaptureFolder(folder.parents[1])
             return next(
-                ((shelf, row) for row in shelf.rows() if _walk_name(row) == folder.name and row.get("started")), None
+                ((captures, row) for row in captures.rows() if _walk_name(row) == folder.name and row.get("started")),
+                None,
             )
     return None
 

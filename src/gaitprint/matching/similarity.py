@@ -11,7 +11,7 @@ from gaitprint.core.kernel import kernel
 _MOST_ALIKE = 0.95
 
 
-def likeness(probes: Sequence[Floats], gallery: Sequence[Floats]) -> Floats:
+def similarity(probes: Sequence[Floats], gallery: Sequence[Floats]) -> Floats:
     """(probes, gallery walks): the mean over the parts of -log(1 - 0.95 cosine).
 
     Each part's vectors are (walks, size), and at most 1 long. A shorter one speaks more weakly, for or against anyone.
@@ -22,10 +22,10 @@ def likeness(probes: Sequence[Floats], gallery: Sequence[Floats]) -> Floats:
     return np.asarray(np.log(product, out=product) / -len(gallery))
 
 
-def leads(probes: Sequence[Floats], gallery: Sequence[Floats], walk_index: int, others: Sequence[int]) -> Floats:
+def part_margins(probes: Sequence[Floats], gallery: Sequence[Floats], walk_index: int, others: Sequence[int]) -> Floats:
     """(parts, probes): by how much each part fits one gallery walk better than it fits the `others` on average."""
     pairs = zip(probes, gallery, strict=True)
-    scores = np.array([likeness([own], [enrolled[[walk_index, *others]]]) for own, enrolled in pairs])
+    scores = np.array([similarity([own], [enrolled[[walk_index, *others]]]) for own, enrolled in pairs])
     return np.asarray(scores[:, :, 0] - (scores[:, :, 1:].mean(axis=2) if others else 0))
 
 

@@ -15,12 +15,12 @@ from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, VideoReformatter
 from av.video.stream import VideoStream
 
-from gaitprint.capture.clock import Clock, Picture, Tally
-from gaitprint.capture.shelf import SUFFIX
+from gaitprint.capture.clock import Clock, FrameCounter, Picture
+from gaitprint.capture.folder import SUFFIX
 
 _MOST_WAITING_BYTES = 256 << 20
 _TICK_S = Fraction(1, 1000)
-# A take starts and ends between two frames, so a gap of one there, and some jitter, is no drop.
+# A recording starts and ends between two frames, so a gap of one there, and some jitter, is no drop.
 _EDGE_FRAMES = 1.25
 # Neither the encoder nor the muxer may hold frames back, as they would die with the process.
 _ENCODER = {"crf": "16", "preset": "ultrafast", "tune": "zerolatency", "g": "60"}
@@ -28,7 +28,7 @@ _MUXER = {"flush_packets": "1", "cluster_size_limit": "0", "avoid_negative_ts": 
 
 
 @dataclass(frozen=True)
-class TrackSummary:
+class VideoSummary:
     """`dropped` counts the frames missing up to the last that came; `fault` says why the video stops early."""
 
     camera: str
@@ -37,11 +37,11 @@ class TrackSummary:
     fault: str = ""
 
 
-class Track:
+class CameraWriter:
     """One camera's video, encoded on its own thread. If that falls far behind, frames are dropped and counted."""
 
     def __init__(self, path: Path, fps: float) -> None:
-        self.path, self._fps, self.tally = path, fps, Tally()
+        self.path, self._fps, self.counter = path, fps, FrameCounter()
         self.complete, self.write_fault = False, ""
         self._waiting: SimpleQueue[tuple[Picture, int] | None] = SimpleQueue()
         self._bytes_in = self._bytes_out = 0
@@ -60,13 +60,13 @@ class Track:
         """Frames missing between those written, before the first, and after the last if the camera went on."""
         first_s, last_s = self._written_s or (0, 0)
         gaps_s = [first_s, duration_s - last_s] if self.complete else [first_s]
-        fps = self.tally.fps or self._fps
-        return self.tally.dropped + sum(max(math.ceil(gap_s * fps - _EDGE_FRAMES), 0) for gap_s in gaps_s)
+        fps = self.counter.fps or self._fps
+        return self.counter.dropped + sum(max(math.ceil(gap_s * fps - _EDGE_FRAMES), 0) for gap_s in gaps_s)
 
     def close(self) -> None:
         self._waiting.put(None)
         self._thread.join()
-        if not self.tally.frames:
+        if not self.counter.frames:
             self.path.unlink(missing_ok=True)
 
     def _run(self) -> None:
@@ -101,14 +101,14 @@ class Track:
             frame.pts, frame.time_base, frame.pict_type = tick, _TICK_S, PictureType.NONE
             container.mux(stream.encode(frame))
             time_s, before_s = float(tick * _TICK_S), self._written_s
-            self.tally.count(time_s - before_s[1] if before_s else None)
+            self.counter.count(time_s - before_s[1] if before_s else None)
             self._written_s = (before_s[0] if before_s else time_s, time_s)
             self._bytes_out += picture.size_bytes
         container.mux(stream.encode())
 
 
 def _own_copy(frame: av.VideoFrame, stream: VideoStream, converter: VideoReformatter) -> av.VideoFrame:
-    """Takes can overlap, and each gives the frame a timestamp of its own."""
+    """Recordings can overlap, and each gives the frame a timestamp of its own."""
     converted = converter.reformat(
         frame,
         stream.width,
@@ -120,23 +120,23 @@ def _own_copy(frame: av.VideoFrame, stream: VideoStream, converter: VideoReforma
     return av.VideoFrame.from_ndarray(frame.to_ndarray(), stream.pix_fmt or "") if converted is frame else converted
 
 
-class Take:
+class Recording:
     """The frames from `start_s` until `end_s` on the station's clock, stamped with the time since `start_s`."""
 
     def __init__(self, folder: Path, rates: Iterable[tuple[str, float]], start_s: float, end_s: float) -> None:
         self.folder, self.start_s, self.end_s = folder, start_s, end_s
-        self.tracks = {camera: Track(folder / f"{camera}{SUFFIX}", fps) for camera, fps in rates}
+        self.writers = {camera: CameraWriter(folder / f"{camera}{SUFFIX}", fps) for camera, fps in rates}
         self._offsets_s: dict[Clock, float] = {}
 
     def offer(self, camera: str, picture: Picture) -> None:
-        if (track := self.tracks.get(camera)) is None or not picture.clock.settled:
+        if (writer := self.writers.get(camera)) is None or not picture.clock.settled:
             return
-        # A clock's offset is held for the whole take, so that frames keep the spacing that their camera gave them.
+        # A clock's offset is held for the whole recording, so that frames keep the spacing that their camera gave them.
         time_s = picture.stamp_s + self._offsets_s.setdefault(picture.clock, picture.clock.offset_s)
         if time_s >= self.end_s:
-            track.complete = True
+            writer.complete = True
         elif time_s >= self.start_s:
-            track.add(picture, time_s - self.start_s)
+            writer.add(picture, time_s - self.start_s)
 
     @property
     def duration_s(self) -> float:
@@ -144,4 +144,4 @@ class Take:
 
     @property
     def write_fault(self) -> str:
-        return next((track.write_fault for track in self.tracks.values() if track.write_fault), "")
+        return next((writer.write_fault for writer in self.writers.values() if writer.write_fault), "")

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from gaitprint.core.arrays import Floats, Integers
-from gaitprint.matching.fit.posing import Stances
+from gaitprint.matching.fit.posing import Alignment
 from gaitprint.matching.fit.template import PIVOT_M
 
 # Variances are in square centimetres.
@@ -33,14 +33,14 @@ class Scale:
     pose_slopes: Floats
 
     @classmethod
-    def at(cls, stances: Stances, turn_slopes_px: Floats, phase_slopes_px: Floats) -> Self:
-        places_m, normals, pixel_m = stances.surface()
-        across = np.cross(stances.sight, [0, 0, 1])[..., None]
+    def at(cls, alignment: Alignment, turn_slopes_px: Floats, phase_slopes_px: Floats) -> Self:
+        places_m, normals, pixel_m = alignment.surface()
+        across = np.cross(alignment.sight, [0, 0, 1])[..., None]
         sideways, upwards, centimetres = (normals @ across)[..., 0], normals[..., 2], 100 * pixel_m
         rolling = sideways * places_m[..., 2] - upwards * (places_m @ across)[..., 0]
         slopes = [3 * sideways, 3 * upwards, (normals * places_m).sum(axis=2), 2 * rolling]
         slopes += [0.12 * turn_slopes_px * centimetres, 0.7 * phase_slopes_px * centimetres]
-        forwards, heights_m = stances.poses()[..., 0], places_m[..., 2] + PIVOT_M
+        forwards, heights_m = alignment.poses()[..., 0], places_m[..., 2] + PIVOT_M
         return cls(heights_m, centimetres.astype(np.float32), normals, forwards, np.dstack(slopes).astype(np.float32))
 
     def in_centimetres(self, offsets_px: Floats) -> Floats:
@@ -66,17 +66,17 @@ def quick_costs(scale: Scale, offsets_px: Floats) -> Floats:
     return np.asarray(_costs(scale.without_pose(scale.in_centimetres(offsets_px)), np.float32(1)).mean(axis=(0, 1)))
 
 
-def point_costs(scale: Scale, offsets_px: Floats, owners: Integers, *, trust: bool, fatness: bool) -> Floats:
+def point_costs(scale: Scale, offsets_px: Floats, owners: Integers, *, reweight: bool, fatness: bool) -> Floats:
     """(frames, points, people), from the offsets (walks, frames, points) of walks whose people are `owners`.
 
-    With `trust`, a point counts for less where one person's walks differ among themselves, or where even the closest
+    With `reweight`, a point counts for less where one person's walks differ among themselves, or where even the closest
     people are all wrong: at a bag, a hole in the mask, or a foot placed for a turn.
     """
     walks = scale.in_centimetres(offsets_px)
     belongs = np.eye(owners.max() + 1, dtype=np.float32)[owners]
     people = walks @ (belongs / belongs.sum(axis=0))
     weights, lasting = np.full(scale.heights_m.shape, 0.5, np.float32), [np.zeros_like(people[..., :1])]
-    if trust:
+    if reweight:
         spare_walks = max(len(owners) - people.shape[2], 1)
         habits = scale.without_pose(walks - people[..., owners]) / np.float32(np.sqrt(spare_walks))
         variances = _MASK_NOISE + 1.3 * (habits**2).sum(axis=2)

@@ -11,83 +11,85 @@ from gaitprint.recognition.comparison import Comparison
 from gaitprint.recognition.copies import require_no_copy
 from gaitprint.recognition.model import MODEL
 from gaitprint.recognition.passes import walks_of
-from gaitprint.recognition.ratio import lead, log10_bounds, log10_lr
-from gaitprint.recognition.standing import Sample, Standing, WithheldError, standing_of
+from gaitprint.recognition.ratio import log10_bounds, log10_lr, normalised_score
+from gaitprint.recognition.score_normalisation import CohortScores, ScoreNormalisation, WithheldError, normalise_score
 from gaitprint.recognition.trials import Trial
 
 _RESAMPLES = 400
 
 
 @dataclass(frozen=True, eq=False)
-class Weighing:
-    """The `reference` sets the ratio's bounds. Of it and the other samples, the lead is `least` in this one."""
+class WeightOfEvidence:
+    """The `reference` sets the ratio's bounds. `least` is the cohort that gives the lowest normalised score."""
 
-    standing: Standing
-    reference: Sample
-    least: Sample
+    normalisation: ScoreNormalisation
+    reference: CohortScores
+    least: CohortScores
     trials: list[Trial]
 
     @property
-    def lead(self) -> float:
-        return self.least.lead * self.standing.share_kept
+    def normalised(self) -> float:
+        return self.least.normalised * self.normalisation.share_kept
 
     @property
     def bounds(self) -> tuple[float, float]:
         least, most = log10_bounds(len(self.reference.other_scores))
-        return max(least, MODEL.least_log10_lr_if_unlike) if self.standing.unlike else least, most
+        return max(least, MODEL.least_log10_lr_if_unlike) if self.normalisation.unlike else least, most
 
     @property
     def log10_lr(self) -> float:
-        return self._ratio(self.least.lead, self._own_leads)
+        return self._ratio(self.least.normalised, self._genuine_scores)
 
     def interval(self) -> tuple[float, float]:
         """95% of the ratios that other samples of as many people would give (a seeded bootstrap)."""
-        random, least, own_leads = np.random.default_rng(0), self.least, self._own_leads
+        random, least, genuine_scores = np.random.default_rng(0), self.least, self._genuine_scores
         others = random.choice(np.sort(least.other_scores), (_RESAMPLES, len(least.other_scores)))
-        leads = lead(least.score, others, least.usual_deviation).tolist()
+        normalised = normalised_score(least.score, others, least.usual_deviation).tolist()
         low, high = np.quantile(
-            [self._ratio(one, random.choice(own_leads, len(own_leads))) for one in leads], [0.025, 0.975]
+            [self._ratio(one, random.choice(genuine_scores, len(genuine_scores))) for one in normalised], [0.025, 0.975]
         )
         return min(float(low), self.log10_lr), max(float(high), self.log10_lr)
 
-    def _ratio(self, whole_lead: float, own_leads: Floats) -> float:
-        leads = whole_lead * np.array([1, self.standing.share_kept])
-        same_view = self.standing.comparison.index.signer.matcher.needs_camera
-        whole, kept = log10_lr(leads, len(self.reference.other_scores), own_leads, same_view)
+    def _ratio(self, undiscounted: float, genuine_scores: Floats) -> float:
+        normalised = undiscounted * np.array([1, self.normalisation.share_kept])
+        same_view = self.normalisation.comparison.index.extractor.matcher.needs_camera
+        whole, kept = log10_lr(normalised, len(self.reference.other_scores), genuine_scores, same_view)
         # A likeness that may be a condition's says nothing, so discounting it must not speak against the person.
         return float(np.clip(max(kept, min(whole, 0)), *self.bounds))
 
     @property
-    def _own_leads(self) -> Floats:
-        return np.array([trial.own_lead for trial in self.trials])
+    def _genuine_scores(self) -> Floats:
+        return np.array([trial.genuine_score for trial in self.trials])
 
 
-def weigh(
-    comparison: Comparison, person: str, *, without: Collection[str] = (), at_home: Comparison | None = None
-) -> Weighing:
+def weigh_evidence(
+    comparison: Comparison, person: str, *, without: Collection[str] = (), own_gallery: Comparison | None = None
+) -> WeightOfEvidence:
     """Weigh "the walker is `person`" against "it is someone like the other known people, or like the cohort".
 
     Args:
         without: Known people who are to be no part of the reference.
-        at_home: The clip against the person's own gallery, if the reference is another. What the clip shares with
+        own_gallery: The clip against the person's own gallery, if the reference is another. What the clip shares with
             everyone there is no evidence.
 
     Raises:
         WithheldError: The ratio would mislead; the error says why.
     """
     require_enough(comparison.name, len(comparison.index.people) - 1, len(comparison.index.cohort))
-    standing = standing_of(comparison, person, without)
-    comparison, known, cohort = standing.comparison, standing.known, standing.cohort
+    normalisation = normalise_score(comparison, person, without)
+    comparison, known, cohort = normalisation.comparison, normalisation.gallery_cohort, normalisation.camera_cohort
     require_enough(comparison.name, len(known.other_scores), len(cohort.other_scores) if cohort else 0)
     reference = cohort if cohort and len(cohort.other_scores) >= MODEL.fewest_people else known
-    samples = [known, cohort, at_home and _at_home(at_home, person)]
+    samples = [known, cohort, own_gallery and _in_own_gallery(own_gallery, person)]
     usable = [sample for sample in samples if sample and len(sample.other_scores) >= MODEL.fewest_controls]
-    least = min(usable, key=lambda sample: sample.lead)
+    least = min(usable, key=lambda sample: sample.normalised)
     _require_one_walker(comparison, person)
-    if least.lead > MODEL.no_lead:
+    if least.normalised > MODEL.chance_score:
         require_new_footage(comparison, person)
-    trials = [one for one in comparison.trials if one.person not in (person, *without) and np.isfinite(one.own_lead)]
-    return Weighing(standing, reference, least, trials)
+    trials = [
+        one for one in comparison.trials if one.person not in (person, *without) and np.isfinite(one.genuine_score)
+    ]
+    return WeightOfEvidence(normalisation, reference, least, trials)
 
 
 def require_enough(source: str, people: int, cohort: int) -> None:
@@ -107,11 +109,11 @@ def require_new_footage(comparison: Comparison, person: str) -> None:
     require_no_copy(comparison.passes, own, person)
 
 
-def _at_home(comparison: Comparison, person: str) -> Sample:
+def _in_own_gallery(comparison: Comparison, person: str) -> CohortScores:
     comparison = comparison.suited_to(person)
     scores, number = comparison.person_scores, comparison.index.people[person]
     others = np.delete(scores, number)
-    return Sample(scores[number], others[np.isfinite(others)])
+    return CohortScores(scores[number], others[np.isfinite(others)])
 
 
 def _require_one_walker(comparison: Comparison, person: str) -> None:
@@ -119,12 +121,12 @@ def _require_one_walker(comparison: Comparison, person: str) -> None:
     if len(comparison.probes) == 1 or len(index.people) <= MODEL.fewest_controls:
         return
     number, rows = index.people[person], index.by_person(comparison.pass_scores)
-    leads = {
-        int(track): float(lead(row[number], np.delete(row, number)))
+    normalised = {
+        int(track): float(normalised_score(row[number], np.delete(row, number)))
         for track, row in zip(comparison.conditions.track, rows, strict=True)
         if np.isfinite(row).all()
     }
-    if leads and max(leads.values()) > MODEL.clear_lead and min(leads.values()) < MODEL.no_lead:
-        like, unlike = max(leads, key=leads.__getitem__), min(leads, key=leads.__getitem__)
+    if normalised and max(normalised.values()) > MODEL.clear_score and min(normalised.values()) < MODEL.chance_score:
+        like, unlike = max(normalised, key=normalised.__getitem__), min(normalised, key=normalised.__getitem__)
         cause = f"track {like} is like {person} and track {unlike} is not, so they may show different people"
         raise WithheldError(comparison.name, cause, "say which with --track; `gaitprint segment` shows them")

@@ -16,7 +16,7 @@ _SHORTEST_STAND_S = 1.0
 _LEAST_LEG_CHANGE, _LEAST_LEG_TRAVEL_HEIGHTS = 0.08, 0.02
 
 
-class Course:
+class TrackMeasurements:
     """`faults` flags frames by cause; a frame has one cause at most. `height` is the usual one, in pixels."""
 
     def __init__(self, track: Track, camera: Camera | None, *, timed: bool) -> None:

@@ -1,4 +1,8 @@
-"""How far one person stands out for a clip, among people who are a fair comparison. Decisions and ratios share it."""
+"""One person's score for a clip, normalised against cohorts. Decisions and likelihood ratios both rest on it.
+
+The gallery cohort is the other enrolled people who were recorded under matching conditions. The camera cohort
+(`--cohort`, and plain `cohort` elsewhere) is other people who were filmed by the clip's camera.
+"""
 
 import math
 from collections.abc import Collection
@@ -15,11 +19,11 @@ from gaitprint.motion.floor_traits import height_change
 from gaitprint.motion.self_calibration import with_camera
 from gaitprint.motion.sight_lines import SightLines
 from gaitprint.recognition.comparison import Comparison
+from gaitprint.recognition.condition_mismatch import MEASURED, Atypicality, atypicality, bulge, gaps, too_far
 from gaitprint.recognition.conditions import Conditions, usual, view_in_words
-from gaitprint.recognition.fairness import MEASURED, Atypicality, atypicality, bulge, gaps, too_far
 from gaitprint.recognition.model import MODEL
 from gaitprint.recognition.occlusion import mostly_blunt
-from gaitprint.recognition.ratio import lead
+from gaitprint.recognition.ratio import normalised_score
 
 _MOST_PEOPLE_LOOKED_AT = 40
 _CHECK_CALIBRATION = "see whether it fits with `gaitprint calibrate check --views`"
@@ -35,7 +39,7 @@ class WithheldError(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class CohortScores:
     """The clip's `score` for the person, and scores that chance gives."""
 
     score: float
@@ -43,35 +47,35 @@ class Sample:
     usual_deviation: float = 0
 
     @property
-    def lead(self) -> float:
-        return float(lead(self.score, self.other_scores, self.usual_deviation))
+    def normalised(self) -> float:
+        return float(normalised_score(self.score, self.other_scores, self.usual_deviation))
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class ScoreNormalisation:
     """Of `person`, in a `comparison` that suits their walks.
 
     Attributes:
-        known: The clip's scores for the other known people who are a fair comparison.
-        cohort: The cohort's scores for the person, if it is large enough to have a spread.
+        gallery_cohort: The clip's scores for the other known people who are a fair comparison.
+        camera_cohort: The scores of `--cohort` scores for the person, if it is large enough to have a spread.
         unlike: The conditions in which the clip differs from the person's walk.
     """
 
     comparison: Comparison
     person: str
-    known: Sample
-    cohort: Sample | None
+    gallery_cohort: CohortScores
+    camera_cohort: CohortScores | None
     atypicality: Atypicality
     unlike: list[str]
 
     @property
     def share_kept(self) -> float:
-        """Of a lead: what is rare in both walks may be a condition that they share, so it earns nothing."""
+        """Of the normalised score: what is rare in both walks may be a condition that they share."""
         kept = MODEL.share_kept_if_estimated if self.comparison.camera_is_estimated else 1
         return kept / math.sqrt(1 + MODEL.discount * self.atypicality.shared)
 
 
-def standing_of(comparison: Comparison, person: str, without: Collection[str] = ()) -> Standing:
+def normalise_score(comparison: Comparison, person: str, without: Collection[str] = ()) -> ScoreNormalisation:
     """`without` names known people to leave out. Raises `WithheldError` where the person can't be weighed fairly."""
     comparison = comparison.suited_to(person)
     index, scores, number = comparison.index, comparison.person_scores, comparison.index.people[person]
@@ -83,14 +87,14 @@ def standing_of(comparison: Comparison, person: str, without: Collection[str] = 
     deviation = index.spread.deviation if index.spread else 0
     if len(index.cohort) >= MODEL.fewest_controls:
         column = index.cohort_scores[:, number]
-        cohort = Sample(scores[number], column[np.isfinite(column)], deviation)
+        cohort = CohortScores(scores[number], column[np.isfinite(column)], deviation)
         cohort = cohort if len(cohort.other_scores) >= MODEL.fewest_controls else None
-    fair, unlike = _fair_people(comparison, person, own, others, has_cohort=bool(cohort))
-    known = Sample(scores[number], scores[fair], deviation)
-    if index.signer.matcher.needs_camera:
+    matched, unlike = _gallery_cohort(comparison, person, own, others, has_cohort=bool(cohort))
+    known = CohortScores(scores[number], scores[matched], deviation)
+    if index.extractor.matcher.needs_camera:
         _require_sound_calibration(comparison, person, own, known)
-        _require_no_load(comparison, person, own, fair, known)
-    found = _atypicality(comparison, own, fair, has_cohort=bool(cohort))
+        _require_no_load(comparison, person, own, matched, known)
+    found = _atypicality(comparison, own, matched, has_cohort=bool(cohort))
     if found.shared > MODEL.most_shared_atypicality:
         cause = (
             f"this clip and the walk of {person} differ from the other people's in the same way ({found.where}), as "
@@ -99,17 +103,17 @@ def standing_of(comparison: Comparison, person: str, without: Collection[str] = 
         )
         raise WithheldError(comparison.name, cause, _FILM_OTHERS)
     hidden_in_one = mostly_blunt(comparison.conditions) != mostly_blunt(own)
-    unlike += ["hidden legs"] * bool(index.signer.hidden or hidden_in_one)
+    unlike += ["hidden legs"] * bool(index.extractor.hidden or hidden_in_one)
     unlike += ["the look of the masks"] * (found.clip > MODEL.most_clip_atypicality)
-    return Standing(comparison, person, known, cohort, found, unlike)
+    return ScoreNormalisation(comparison, person, known, cohort, found, unlike)
 
 
-def _fair_people(
+def _gallery_cohort(
     comparison: Comparison, person: str, own: Conditions, others: Flags, *, has_cohort: bool
 ) -> tuple[Flags, list[str]]:
     """Those of the `others` who were filmed about as much like the clip as `own` was, and how `own` is unlike it."""
     index, clip = comparison.index, comparison.conditions
-    if index.signer.matcher.needs_camera:
+    if index.extractor.matcher.needs_camera:
         return others, []
     # A clip that shows no view is taken to share the person's, which is the worst case.
     view_deg = own.view_deg[0] if np.isnan(seen_deg := usual(clip.view_deg)).any() else seen_deg
@@ -123,24 +127,24 @@ def _fair_people(
     if np.linalg.norm((own.view_deg[0] - view_deg) / MODEL.farthest_view_deg) > 1:
         raise WithheldError(comparison.name, f"{person} was not enrolled from anywhere near {view}", remedy)
     far = too_far(gaps(clip, index.conditions, view_deg), own_gaps)
-    fair = others & (np.bincount(index.owner_numbers, ~far.any(axis=1)) > 0)
-    if fair.sum() >= MODEL.fewest_people:
-        return fair, unlike
+    matched = others & (np.bincount(index.owner_numbers, ~far.any(axis=1)) > 0)
+    if matched.sum() >= MODEL.fewest_people:
+        return matched, unlike
     # A minority that is further off only widens the spread.
-    if 2 * fair.sum() >= others.sum():
+    if 2 * matched.sum() >= others.sum():
         return others, unlike
     condition = MEASURED[far.sum(axis=0).argmax()]
     how = f"from {view}" if condition == "view" else f"with a {condition} like this clip's"
-    cause = f"only {fair.sum() + 1} of {others.sum() + 1} people were enrolled {how}, so anyone would seem like them"
+    cause = f"only {matched.sum() + 1} of {others.sum() + 1} people were enrolled {how}, so anyone would seem like them"
     raise WithheldError(comparison.name, cause, remedy)
 
 
-def _atypicality(comparison: Comparison, own: Conditions, fair: Flags, *, has_cohort: bool) -> Atypicality:
+def _atypicality(comparison: Comparison, own: Conditions, matched: Flags, *, has_cohort: bool) -> Atypicality:
     """Against the known people or the cohort, whichever shares more of the conditions."""
     index = comparison.index
-    if index.signer.matcher.needs_camera:
+    if index.extractor.matcher.needs_camera:
         return Atypicality()
-    groups = [_closest_conditions(comparison, fair), *([_some(index.cohort_conditions)] if has_cohort else [])]
+    groups = [_closest_conditions(comparison, matched), *([_some(index.cohort_conditions)] if has_cohort else [])]
     found = [atypicality(comparison.conditions, own, group) for group in groups if len(group) >= MODEL.fewest_controls]
     if not found:
         return Atypicality()
@@ -160,11 +164,11 @@ def _some(conditions: Conditions) -> Conditions:
     return conditions[:: 1 + len(conditions) // _MOST_PEOPLE_LOOKED_AT].view(np.recarray)
 
 
-def _require_no_load(comparison: Comparison, person: str, own: Conditions, fair: Flags, known: Sample) -> None:
+def _require_no_load(comparison: Comparison, person: str, own: Conditions, matched: Flags, known: CohortScores) -> None:
     """A clip's look can't be set beside a 3D walk's, so any clip that is like it is taken to share its conditions."""
-    if fair.sum() < MODEL.fewest_controls or known.lead <= MODEL.no_lead:
+    if matched.sum() < MODEL.fewest_controls or known.normalised <= MODEL.chance_score:
         return
-    factor, region = bulge(own, _closest_conditions(comparison, fair))
+    factor, region = bulge(own, _closest_conditions(comparison, matched))
     if factor > MODEL.most_bulge:
         cause = (
             f"the 3D walk of {person} is {factor - 1:.0%} deeper at the {region} than their build explains, as with a "
@@ -173,7 +177,7 @@ def _require_no_load(comparison: Comparison, person: str, own: Conditions, fair:
         raise WithheldError(comparison.name, cause, "enrol them again without it, or everyone with it")
 
 
-def _require_sound_calibration(comparison: Comparison, person: str, own: Conditions, known: Sample) -> None:
+def _require_sound_calibration(comparison: Comparison, person: str, own: Conditions, known: CohortScores) -> None:
     if isinstance(given := comparison.longest, Walk) and (probe := with_camera(given)).camera:
         gait = camera_gait(probe, whole_cycle=False)
         fault = (
@@ -189,7 +193,7 @@ def _require_sound_calibration(comparison: Comparison, person: str, own: Conditi
             raise WithheldError(comparison.name, cause, _CHECK_CALIBRATION, "calibration")
     seen_m, enrolled_m = usual(comparison.conditions.stature_m), own.stature_m[0]
     # Where the shapes differ too, another stature is only what another person would have.
-    alike = len(known.other_scores) < MODEL.fewest_controls or known.lead > MODEL.no_lead
+    alike = len(known.other_scores) < MODEL.fewest_controls or known.normalised > MODEL.chance_score
     if alike and abs(seen_m - enrolled_m) > MODEL.most_stature_error_m:
         cause = (
             f"by the calibration the walker is {seen_m:.2f} m tall, but {person} is {enrolled_m:.2f} m, "

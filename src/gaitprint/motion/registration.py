@@ -7,10 +7,10 @@ import numpy as np
 from gaitprint.core.arrays import Floats
 from gaitprint.core.walk import Walk
 from gaitprint.features.normalisation import Window, resample
+from gaitprint.motion.box_smoothing import smooth_boxes
 from gaitprint.motion.direction import walking_direction
 from gaitprint.motion.harmonics import locked_steps, wave_fitter, waves
 from gaitprint.motion.period import frame_interval, step_period
-from gaitprint.motion.track import follow
 
 ROWS, COLUMNS = 64, 48
 _STEP_HARMONICS = 2
@@ -27,17 +27,17 @@ _MOST_DIP = 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class Canvases:
+class RegisteredFrames:
     """`cells` (frames, rows, columns) show a walker who faces right, with room to spare all round.
 
-    `steps` is each frame's phase, a whole number where the feet are furthest apart. `trust` is its weight, up to 1.
+    `steps` is each frame's phase, a whole number where the feet are furthest apart. `weights` is its weight, up to 1.
     `obliquity` is the angle in radians between the view and a side view.
     """
 
     times: Floats
     cells: Floats
     steps: Floats
-    trust: Floats
+    weights: Floats
     obliquity: float
 
     def sources(self, *, upright: bool = True, side_on: bool = False) -> tuple[Floats, Floats]:
@@ -45,12 +45,12 @@ class Canvases:
 
         `upright` puts the head above the knees, and `side_on` undoes an oblique view.
         """
-        mean = np.tensordot(wave_fitter(waves(self.steps, _STEP_HARMONICS), self.trust)[0], self.cells, 1).clip(0)
+        mean = np.tensordot(wave_fitter(waves(self.steps, _STEP_HARMONICS), self.weights)[0], self.cells, 1).clip(0)
         return _sources(mean, upright=upright, obliquity=self.obliquity if side_on else 0)
 
 
-def canvases_of(walk: Walk, *, weigh: bool = True, period: float | None = None) -> Canvases:
-    """Up to 400 frames from the middle of the walk. `weigh` distrusts odd frames.
+def register_frames(walk: Walk, *, weighted: bool = True, period: float | None = None) -> RegisteredFrames:
+    """Up to 400 frames from the middle of the walk. `weighted` gives odd frames less weight.
 
     The step's `period` is measured unless it is given, which raises `InputError` for a walk that shows none.
     """
@@ -60,28 +60,30 @@ def canvases_of(walk: Walk, *, weigh: bool = True, period: float | None = None) 
         first = max(len(walk) - _MOST_FRAMES * stride, 0) // 2
         walk = walk.take(slice(first, first + _MOST_FRAMES * stride, stride))
     clock = (walk.times - walk.times[0]) / period
-    track = follow(walk, clock)
-    height = track.height
-    window = Window(track.column, track.top - height / 8, direction * height, 1.25 * height, np.zeros_like(height))
+    smoothed = smooth_boxes(walk, clock)
+    height = smoothed.height
+    window = Window(
+        smoothed.column, smoothed.top - height / 8, direction * height, 1.25 * height, np.zeros_like(height)
+    )
     cells = resample(walk.silhouettes, window, (len(_X), len(_Y)))
-    dip = np.clip((walk.silhouettes.boxes[:, 1] - track.top) / height, -_MOST_DIP, _MOST_DIP)
-    steps, trust = _phases_and_trust(cells, dip, clock, rounds=2 if weigh else 0)
-    return Canvases(walk.times, cells, steps, trust, track.obliquity)
+    dip = np.clip((walk.silhouettes.boxes[:, 1] - smoothed.top) / height, -_MOST_DIP, _MOST_DIP)
+    steps, weights = _phases_and_weights(cells, dip, clock, rounds=2 if weighted else 0)
+    return RegisteredFrames(walk.times, cells, steps, weights, smoothed.obliquity)
 
 
-def _phases_and_trust(canvases: Floats, dip: Floats, clock: Floats, *, rounds: int) -> tuple[Floats, Floats]:
+def _phases_and_weights(registered: Floats, dip: Floats, clock: Floats, *, rounds: int) -> tuple[Floats, Floats]:
     """Frames that the average step explains badly, such as those with a passer-by or a shadow, lose weight."""
-    shins = canvases[:, _within(_SHINS)].sum(axis=1)
+    shins = registered[:, _within(_SHINS)].sum(axis=1)
     shins /= shins.sum(axis=1, keepdims=True) + 1e-6
     # From the front the legs barely part, but the head still dips as they do.
     spread = np.sqrt(np.maximum(shins @ _X**2 - (shins @ _X) ** 2, 0)) + dip
-    cells, trust = canvases.reshape(len(clock), -1), np.ones(len(clock))
+    cells, weights = registered.reshape(len(clock), -1), np.ones(len(clock))
     for _ in range(rounds):
-        design = waves(locked_steps(clock, spread, trust), _STEP_HARMONICS)
-        misses = cells - design @ (wave_fitter(design, trust) @ cells)
+        design = waves(locked_steps(clock, spread, weights), _STEP_HARMONICS)
+        misses = cells - design @ (wave_fitter(design, weights) @ cells)
         misfit = np.einsum("ij,ij->i", misses, misses) + 1.0
-        trust = np.minimum(1, 1.5 * np.quantile(misfit, 0.4) / misfit) ** 3
-    return locked_steps(clock, spread, trust), trust
+        weights = np.minimum(1, 1.5 * np.quantile(misfit, 0.4) / misfit) ** 3
+    return locked_steps(clock, spread, weights), weights
 
 
 def _sources(mean: Floats, *, upright: bool, obliquity: float) -> tuple[Floats, Floats]:

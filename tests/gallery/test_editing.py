@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 import gaitprint
-from gaitprint.capture.shelf import Shelf
+from gaitprint.capture.folder import CaptureFolder
 from gaitprint.cli.app import app
 from gaitprint.core.names import name_order
 from gaitprint.formats.manifest import read_manifest
@@ -25,11 +25,11 @@ def run(*arguments, status=0):
     return result.stderr if status else [json.loads(line) for line in result.stdout.splitlines()]
 
 
-def record(shelf, subject, role="gallery"):
-    folder = shelf.new_walk(subject)
+def record(captures, subject, role="gallery"):
+    folder = captures.new_walk(subject)
     (folder / "a.mkv").touch()
-    started = f"2026-01-01T10:00:{len(shelf.rows()):02}+00:00"
-    shelf.put({"path": f"walks/{folder.name}/a.mkv", "subject": subject, "role": role, "started": started})
+    started = f"2026-01-01T10:00:{len(captures.rows()):02}+00:00"
+    captures.put({"path": f"walks/{folder.name}/a.mkv", "subject": subject, "role": role, "started": started})
     return folder / "a.mkv"
 
 
@@ -59,13 +59,13 @@ def add_case(gallery, named=None, ranked=(), sha256="other"):
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    shelf = Shelf((folder := tmp_path_factory.mktemp("lab")) / "recordings")
+    captures = CaptureFolder((folder := tmp_path_factory.mktemp("lab")) / "recordings")
     for take, subject in enumerate(SUBJECTS):
         walk = perform(1 + (subject == "Bob"), take, route=Route(length_m=3))
-        write_clip(folder / f"{take}.mkv", walk, side_camera(), colour=False, fps=15).replace(record(shelf, subject))
-    record(shelf, "Alcie", "probe")
-    record(shelf, "émile", "probe")
-    run("enroll", folder / "g", "--from", shelf.manifest, "--consent", "form 1")
+        write_clip(folder / f"{take}.mkv", walk, side_camera(), colour=False, fps=15).replace(record(captures, subject))
+    record(captures, "Alcie", "probe")
+    record(captures, "émile", "probe")
+    run("enroll", folder / "g", "--from", captures.manifest, "--consent", "form 1")
     return folder
 
 
@@ -155,21 +155,21 @@ def test_forget_reaches_the_unenrolled_and_can_keep_recordings(lab):
 
 
 def test_a_number_that_is_used_again_is_not_taken_for_the_old_recording(lab):
-    shelf = Shelf(lab / "recordings")
+    captures = CaptureFolder(lab / "recordings")
     for subject in ("Bob", "Alcie", "émile"):
-        shelf.erase(subject)
-    video = record(shelf, "Dee")
-    shelf.amend(shelf.rows(), {"started": "2026-02-02T10:00:00+00:00"})
+        captures.erase(subject)
+    video = record(captures, "Dee")
+    captures.amend(captures.rows(), {"started": "2026-02-02T10:00:00+00:00"})
     assert (gaitprint.forget(lab / "g", "Alcie").recordings, video.exists()) == (0, True)
 
 
 def test_a_folder_that_is_away_is_reported_and_another_in_its_place_is_left_alone(tmp_path, caplog):
     (settings := tmp_path / "station.toml").write_text('recordings = "recordings"\n[cameras.a]\nsource = "a"')
     with open_gallery(tmp_path / "g", create=True):
-        record(Shelf(tmp_path / "recordings"), "p1")
+        record(CaptureFolder(tmp_path / "recordings"), "p1")
     run("capture", "link", settings, tmp_path / "g")
     (tmp_path / "recordings").rename(tmp_path / "moved")
-    other = record(Shelf(tmp_path / "recordings"), "p1")
+    other = record(CaptureFolder(tmp_path / "recordings"), "p1")
     run("forget", tmp_path / "g", "p1", "--yes", status=1)
     assert "can't be found" in caplog.text
     settings.write_text(settings.read_text().replace('"recordings"', '"moved"'))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gaitprint.api.recordings import recordings_of, subject_of
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.names import canonical_name
-from gaitprint.gallery import mending
+from gaitprint.gallery import editing
 from gaitprint.gallery.store import open_gallery
 
 
@@ -41,16 +41,16 @@ def rename(
     """
     old, new = canonical_name(old), canonical_name(new)
     with open_gallery(gallery, passphrase=passphrase) as store, store.database.transaction():
-        database, walk_ids = store.database, mending.holdings(store.database, old).walk_ids
+        database, walk_ids = store.database, editing.holdings(store.database, old).walk_ids
         recorded = list(recordings_of(store, old, walk_ids))
-        if mending.person_id(database, old) is None and not any(rows for _, rows in recorded):
+        if editing.person_id(database, old) is None and not any(rows for _, rows in recorded):
             raise store.no_one_named(old)
-        subjects = {subject_of(row) for shelf, rows in recorded for row in shelf.rows() if row not in rows}
-        taken = new in subjects or mending.person_id(database, new) is not None
+        subjects = {subject_of(row) for captures, rows in recorded for row in captures.rows() if row not in rows}
+        taken = new in subjects or editing.person_id(database, new) is not None
         if taken and new != old and not merge:
             raise InputError(gallery, f"someone is named {new!r} already", "add --merge if the two are one person")
-        mending.rename(database, old, new)
-        return Change(new, old, not taken, walk_ids, sum(shelf.rename(rows, new) for shelf, rows in recorded))
+        editing.rename(database, old, new)
+        return Change(new, old, not taken, walk_ids, sum(captures.rename(rows, new) for captures, rows in recorded))
 
 
 def move_walk(gallery: str | os.PathLike[str], walk_id: int, name: str, *, passphrase: str | None = None) -> Change:
@@ -67,9 +67,9 @@ def move_walk(gallery: str | os.PathLike[str], walk_id: int, name: str, *, passp
     """
     name = canonical_name(name)
     with open_gallery(gallery, passphrase=passphrase) as store, store.database.transaction():
-        former, is_new = mending.owner_of(store.database, walk_id), mending.person_id(store.database, name) is None
-        mending.move(store.database, walk_id, name)
-        recordings = sum(shelf.rename(rows, name) for shelf, rows in recordings_of(store, None, [walk_id]))
+        former, is_new = editing.owner_of(store.database, walk_id), editing.person_id(store.database, name) is None
+        editing.move(store.database, walk_id, name)
+        recordings = sum(captures.rename(rows, name) for captures, rows in recordings_of(store, None, [walk_id]))
         return Change(name, former, is_new, [walk_id], recordings)
 
 
@@ -93,10 +93,10 @@ def set_consent(
         raise UsageError(f"a consent note is text, not {type(note).__name__}")
     with open_gallery(gallery, passphrase=passphrase) as store, store.database.transaction():
         if walk_id is not None:
-            mending.owner_of(store.database, walk_id, name)
-        if not (walk_ids := mending.holdings(store.database, name).walk_ids if walk_id is None else [walk_id]):
+            editing.owner_of(store.database, walk_id, name)
+        if not (walk_ids := editing.holdings(store.database, name).walk_ids if walk_id is None else [walk_id]):
             raise store.no_one_named(name)
-        mending.set_consent(store.database, walk_ids, note)
+        editing.set_consent(store.database, walk_ids, note)
         cells = {"consent": " ".join(note.split())}
-        recordings = sum(shelf.amend(rows, cells) for shelf, rows in recordings_of(store, None, walk_ids))
+        recordings = sum(captures.amend(rows, cells) for captures, rows in recordings_of(store, None, walk_ids))
         return Change(name, name, False, walk_ids, recordings)
