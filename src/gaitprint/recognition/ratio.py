@@ -74,16 +74,23 @@ def log10_lr(normalised: Floats, people: int, genuine_scores: Floats, same_view:
     """
     if not len(genuine_scores):
         genuine_scores, same_view = np.array(MODEL.assumed_genuine), False
-    genuine_scores = genuine_scores.clip(*MODEL.genuine_range)
     # Outside this range the models' tails would decide, and more alike could come out as less likely.
-    normalised = np.clip(normalised, -1, max(genuine_scores.mean(), 2))
+    normalised = np.clip(normalised, -1, max(genuine_scores.clip(*MODEL.genuine_range).mean(), 2))
+    same, other = densities(normalised, people, genuine_scores, same_view)
+    return np.asarray(np.clip(np.log10(same / other + 1e-300), *log10_bounds(people)))
+
+
+def densities(
+    normalised: Floats, people: int, genuine_scores: Floats, same_view: bool = False
+) -> tuple[Floats, Floats]:
+    """The two sides of `log10_lr`: how likely each of `normalised` is for the named person, and for another."""
     shares = np.linspace(*(MODEL.shares_kept_in_same_view if same_view else MODEL.shares_kept), _SHARES)
-    gaps = (normalised[:, None, None] - genuine_scores[:, None] * shares) / MODEL.genuine_spread
+    expected = genuine_scores.clip(*MODEL.genuine_range)[:, None] * shares
+    gaps = (normalised[:, None, None] - expected) / MODEL.genuine_spread
     same = np.exp(-(gaps**2) / 2).mean(axis=(1, 2)) / (MODEL.genuine_spread * math.sqrt(2 * math.pi))
     freedom, scale = min(people - 1, MODEL.impostor_freedom), MODEL.impostor_spread * math.sqrt(1 + 1 / people)
     peak = math.gamma((freedom + 1) / 2) / math.gamma(freedom / 2) / math.sqrt(freedom * math.pi) / scale
-    other = peak * (1 + (normalised / scale) ** 2 / freedom) ** (-(freedom + 1) / 2)
-    return np.asarray(np.clip(np.log10(same / other + 1e-300), *log10_bounds(people)))
+    return same, peak * (1 + (normalised / scale) ** 2 / freedom) ** (-(freedom + 1) / 2)
 
 
 def in_words(log10_ratio: float) -> str:
