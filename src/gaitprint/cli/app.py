@@ -15,8 +15,19 @@ from gaitprint.cli import commands
 from gaitprint.cli.display import Messages
 from gaitprint.core.processes import ONE_THREAD_EACH
 
+_HELP = """Recognise people by their walk. Gait supports or weakens a hypothesis; it does not prove identity.
+
+Begin with `demo`. Then `enroll` known people, and `identify` or `verify` new footage; or `compare` two clips.
+
+A GALLERY is the file that holds the enrolled people. A WALK is a video, a folder or archive of frames or masks, or,
+with --rig, a folder with one of those for each camera.
+
+Results go to standard output, and progress and warnings to standard error. The exit status is 0 when all is done,
+1 when some input was unusable (the rest is still processed) and 2 for wrong usage.
+"""
+
 app = typer.Typer(
-    help="Recognise people by their walk. Gait supports or weakens a hypothesis; it does not prove identity.",
+    help=_HELP,
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"]},
     add_completion=False,

@@ -14,19 +14,26 @@ if TYPE_CHECKING:
 
 Dataset = Annotated[str, typer.Argument(metavar="DATASET", help="A walks.csv, or a folder or archive of walks.")]
 Methods = Annotated[
-    list[str] | None, typer.Option("--method", metavar="NAME[:OPTION=VALUE,...]", help="A method; may be repeated.")
+    list[str] | None,
+    typer.Option(
+        "--method", metavar="NAME[:OPTION=VALUE,...]", help="A method to measure, such as auto or gei. Repeatable."
+    ),
 ]
 ProtocolName = Annotated[
     str | None,
     typer.Option(
         "--protocol",
         metavar="NAME|FILE",
-        help="roles, any-day, cross-day, same-day, 5-fold, a published set's name, or a TOML file.",
+        help="How walks are split: roles, any-day, cross-day, same-day, 5-fold, a published set's name, or a TOML file.",
     ),
 ]
 Cameras = Annotated[
     str | None,
-    typer.Option("--camera", metavar="FILE[:NAME]", help="Calibrations, picked by the camera column; or one for all."),
+    typer.Option(
+        "--camera",
+        metavar="FILE[:NAME]",
+        help="Calibrations, picked by the camera column; or one for all.",
+    ),
 ]
 Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained HTML page.")]
 Plots = Annotated[Path | None, typer.Option(metavar="DIR", help="Write each plot as an SVG file.")]

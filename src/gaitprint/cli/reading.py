@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from gaitprint.core.reading import ReadOptions
 
 Command = Callable[..., None]
-Fps = Annotated[float | None, typer.Option(help="Frames a second: for folders, or in place of a video's timestamps.")]
+Fps = Annotated[
+    float | None, typer.Option(metavar="N", help="Frames a second: for folders, or in place of a video's timestamps.")
+]
 Start = Annotated[float | None, typer.Option(metavar="SECONDS", help="Skip the footage before this time.")]
 End = Annotated[float | None, typer.Option(metavar="SECONDS", help="Skip the footage after this time.")]
 Segmenter = Annotated[
@@ -25,21 +27,38 @@ Segmenter = Annotated[
 ]
 Masks = Annotated[
     Literal["auto", "instances", "parts", "none"],
-    typer.Option(help="State that the footage is masks of people (instances), of their parts, or no masks (none)."),
+    typer.Option(
+        help="What pixel values mean, if that is in doubt: people (instances), body parts, or a picture (none)."
+    ),
 ]
-Background = Annotated[Path | None, typer.Option(help="An empty shot of the scene; with --rig, a folder of them.")]
-Stream = Annotated[int | None, typer.Option(min=1, help="In a file with several video streams, the one to use.")]
-Track = Annotated[int | None, typer.Option(min=1, help="Use only this track, as numbered by `segment`.")]
+Background = Annotated[
+    Path | None, typer.Option(metavar="PATH", help="A photo or video of the empty scene; with --rig, a folder of them.")
+]
+Stream = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="In a file with several video streams, the one to use.")
+]
+Track = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="Use only this pass of a person, as `segment` numbers them.")
+]
 Camera = Annotated[
-    str | None, typer.Option(metavar="FILE[:NAME]", help="The calibration of the camera that filmed it.")
+    str | None,
+    typer.Option(metavar="FILE[:NAME]", help="The calibration of the camera that filmed it, made by `calibrate`."),
 ]
 Corrections = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="With --camera: key frames and the leading foot.")
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="With --camera: your own key frames and leading foot, in place of those detected."
+    ),
 ]
 Rig = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="A rig's cameras; a WALK is then a folder of their footage.")
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="The calibration of several cameras, for 3D. A WALK is then a folder of their footage."
+    ),
 ]
-Dissent = Annotated[int, typer.Option(min=0, help="With --rig: cameras that may disagree about a voxel.")]
+Dissent = Annotated[
+    int, typer.Option(metavar="N", min=0, help="With --rig: how many cameras may miss a part of the body that is kept.")
+]
 
 
 def reads_footage(*, without: str = "") -> Callable[[Command], Command]:

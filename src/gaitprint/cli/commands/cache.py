@@ -15,7 +15,10 @@ def register(app: typer.Typer) -> None:
 def cache(
     clear: Annotated[bool, typer.Option("--clear", help="Erase it all.")] = False, as_json: options.Json = False
 ) -> None:
-    """Show or erase the silhouettes, hulls and signatures that `evaluate` and `study` have kept."""
+    """Show or erase the cache of evaluations.
+
+    It holds the silhouettes, hulls and signatures that `evaluate` and `study` have measured, which are biometric data.
+    """
     from gaitprint.evaluation.cache_folder import cache_usage, clear_cache
 
     with session():

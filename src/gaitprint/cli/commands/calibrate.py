@@ -15,11 +15,17 @@ if TYPE_CHECKING:
 
 Axis = Literal["z", "-z", "y", "-y", "x", "-x"]
 Out = Annotated[Path, typer.Option(metavar="FILE", help="The camera file to write (TOML).")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace that file if it exists.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the --out file if it exists.")]
 Size = Annotated[str | None, typer.Option(metavar="WxH", help="The size of the calibrated pictures, in pixels.")]
-Unit = Annotated[str | None, typer.Option(help="The source's unit: m, cm, mm, in, ft, or its length in metres.")]
+Unit = Annotated[
+    str | None,
+    typer.Option("--unit", metavar="UNIT", help="The source's unit: m, cm, mm, in, ft, or its length in metres."),
+]
 PointsUp = Annotated[Axis, typer.Option(help="The points' axis that is up.")]
-Lenses = Annotated[Path | None, typer.Option(metavar="FILE", help="Keep this camera file's lenses; find only poses.")]
+Lenses = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Keep this camera file's lenses, and find only where the cameras stand."),
+]
 
 
 def register(app: typer.Typer) -> None:
@@ -31,12 +37,12 @@ def register(app: typer.Typer) -> None:
 
 @reads_footage(without="track camera corrections rig dissent")
 def walker(
-    walks: Annotated[
-        list[Path], typer.Argument(metavar="WALK...", help="One camera's footage, or folders of a rig's.")
-    ],
+    walks: Annotated[list[Path], typer.Argument(metavar="WALK", help="One camera's footage, or folders of a rig's.")],
     out: Out,
     reading: "ReadOptions",
-    height: Annotated[float | None, typer.Option(metavar="METRES", help="The walker's; it sets the scale.")] = None,
+    height: Annotated[
+        float | None, typer.Option(metavar="METRES", help="The walker's height in their shoes, which sets the scale.")
+    ] = None,
     lenses: Lenses = None,
     rig: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Keep this file's lenses and poses; find only the floor.")
@@ -44,7 +50,11 @@ def walker(
     overwrite: Overwrite = False,
     as_json: options.Json = False,
 ) -> None:
-    """Find cameras from someone who walks before them, with no board."""
+    """Calibrate from a walker, with no board.
+
+    The person must walk upright on a level floor. Without --height the scale is a guess, so stature is neither measured
+    nor compared.
+    """
     from gaitprint.api.calibrate_walker import calibrate_from_walker
 
     with session():
@@ -62,25 +72,33 @@ def walker(
 
 
 def board(
-    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="Photos, videos, or folders of them.")],
+    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE", help="Photos, videos, or folders of them.")],
     out: Out,
     corners: Annotated[
         str, typer.Option(metavar="COLUMNSxROWS", help="The inner corners, where four squares meet.")
     ] = "9x6",
-    square: Annotated[float | None, typer.Option(metavar="METRES", help="A square's side; needed for poses.")] = None,
+    square: Annotated[
+        float | None, typer.Option(metavar="METRES", help="The side of a square; needed with --poses.")
+    ] = None,
     charuco: Annotated[
-        str | None, typer.Option(metavar="DICTIONARY", help="A ChArUco board's, such as 4x4_50.")
+        str | None,
+        typer.Option(metavar="DICTIONARY", help="For a ChArUco board: its markers' dictionary, such as 4x4_50."),
     ] = None,
     marker: Annotated[
-        float | None, typer.Option(metavar="METRES", help="A marker's side [default: 3/4 square].")
+        float | None, typer.Option(metavar="METRES", help="The side of a marker; by default 3/4 of a square.")
     ] = None,
-    poses: Annotated[bool, typer.Option("--poses", help="Find poses too; the board starts on the floor.")] = False,
+    poses: Annotated[
+        bool, typer.Option("--poses", help="Find where the cameras stand too. The board must start flat on the floor.")
+    ] = False,
     lenses: Lenses = None,
     fisheye: Annotated[bool, typer.Option("--fisheye", help="Fit the model for very wide lenses.")] = False,
     overwrite: Overwrite = False,
     as_json: options.Json = False,
 ) -> None:
-    """Find lenses, and a rig's poses, from a chessboard or ChArUco board."""
+    """Calibrate from a chessboard or ChArUco board.
+
+    It finds each camera's lens, and with --poses also where each camera stands.
+    """
     from gaitprint.api.calibrate import calibrate_from_board
     from gaitprint.geometry.calibration.boards import Board
 
@@ -96,17 +114,28 @@ def board(
 
 
 def points(
-    table: Annotated[Path, typer.Argument(metavar="POINTS.csv", help="Columns u, v, x, y; optionally z and camera.")],
+    table: Annotated[
+        Path,
+        typer.Argument(
+            metavar="POINTS.csv", help="Columns u, v (the pixel) and x, y (on the floor); optionally z and camera."
+        ),
+    ],
     out: Out,
     size: Size = None,
-    picture: Annotated[Path | None, typer.Option(help="A photo or video that gives the size.")] = None,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A photo or video from the camera, which gives the size.")
+    ] = None,
     lenses: Lenses = None,
     unit: Unit = None,
     up: PointsUp = "z",
     overwrite: Overwrite = False,
     as_json: options.Json = False,
 ) -> None:
-    """Fit cameras to points whose pixels and positions are known."""
+    """Calibrate from points of known position.
+
+    Each camera needs four points or more; from six on, a mis-clicked one is left out. Give the pictures' size with
+    --size, --picture or --lenses.
+    """
     from gaitprint.api.calibrate import calibrate_from_points
 
     with session():
@@ -124,18 +153,22 @@ def points(
 
 
 def convert(
-    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="Calibration files, or folders of them.")],
+    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE", help="Calibration files, or folders of them.")],
     out: Out,
     size: Size = None,
     unit: Unit = None,
     up: Annotated[Axis | None, typer.Option(help="The source's axis that is up.")] = None,
     camera_to_world: Annotated[
-        bool | None, typer.Option("--camera-to-world/--world-to-camera", help="Which way the source's poses map.")
+        bool | None,
+        typer.Option(
+            "--camera-to-world/--world-to-camera",
+            help="Which way the source's poses map, if not as its format defines.",
+        ),
     ] = None,
     overwrite: Overwrite = False,
     as_json: options.Json = False,
 ) -> None:
-    """Make a camera file from another program's calibration.
+    """Convert another program's calibration.
 
     It reads OpenCV, Anipose, Pose2Sim, Caliscope, FreeMoCap, EasyMocap, OpenPose, Kalibr, COLMAP text, Qualisys, Tsai
     and Middlebury files, and 3x4 matrices. Unit and up axis are inferred where the cameras' places leave no doubt.
@@ -169,7 +202,10 @@ def check(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Show each camera's error, a floor grid over its view, and the floor that is covered."""
+    """Show a camera file's errors and coverage.
+
+    It gives the area of floor on which each camera sees a whole person. Errors are measured on --points or on a --walk.
+    """
     from gaitprint.api.check_calibration import check_calibration
 
     with session():

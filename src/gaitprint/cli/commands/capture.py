@@ -21,9 +21,12 @@ if TYPE_CHECKING:
 SettingsFile = Annotated[Path, typer.Argument(metavar="SETTINGS", help="The station's settings file.")]
 Subject = Annotated[str, typer.Argument(metavar="SUBJECT", help="The subject's id.")]
 
-_HELP = """Record all of a rig's cameras at once. SETTINGS is a TOML file like this:
+_HELP = """Record all of a rig's cameras at once.
+
+SETTINGS is a TOML file like this:
 
 \b
+```toml
 recordings = "recordings"
 rig = "rig.toml"
 [cameras.left]
@@ -35,6 +38,7 @@ format = "v4l2"
 [zones]
 entry = { camera = "left", box = [0.05, 0.3, 0.15, 0.6] }
 exit = { camera = "left", box = [0.85, 0.3, 0.95, 0.6] }
+```
 """
 
 
@@ -50,7 +54,10 @@ def check(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each view, with the zones on it.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Watch the cameras for two seconds, and show each one's rate and drops."""
+    """Show each camera's frame rate and drops.
+
+    It watches the cameras for two seconds.
+    """
     from gaitprint.api.capture import check_cameras
 
     with session():
@@ -65,7 +72,10 @@ def check(
 
 
 def background(settings: SettingsFile, as_json: options.Json = False) -> None:
-    """Record the empty scene, for the walks of the next two hours."""
+    """Record the empty scene.
+
+    The walks of the next two hours are read against it.
+    """
     from gaitprint.api.capture import Station
 
     with session(), Station(settings) as station:
@@ -75,10 +85,13 @@ def background(settings: SettingsFile, as_json: options.Json = False) -> None:
 def footage(
     settings: SettingsFile,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for a video from each camera.")],
-    seconds: Annotated[float, typer.Option(help="How long to record.")] = 10.0,
+    seconds: Annotated[float, typer.Option(metavar="N", help="How long to record.")] = 10.0,
     as_json: options.Json = False,
 ) -> None:
-    """Record what is no walk, such as a calibration board."""
+    """Record something else, such as a board.
+
+    The videos go into a folder of their own, and are not listed as a walk.
+    """
     from gaitprint.api.capture import Station
 
     with session(), Station(settings) as station:
@@ -89,9 +102,13 @@ def record(
     settings: SettingsFile,
     subject: Subject,
     consent: Annotated[str, typer.Option(metavar="NOTE", help="A note on the lawful basis, kept with each walk.")],
-    seconds: Annotated[float | None, typer.Option(help="Record for this long.")] = None,
-    walks: Annotated[int | None, typer.Option(help="Record this many walks, from entry zone to exit zone.")] = None,
-    role: Annotated[Literal["gallery", "probe"], typer.Option(help="Probes are never enrolled.")] = "gallery",
+    seconds: Annotated[float | None, typer.Option(metavar="N", help="Record for this long.")] = None,
+    walks: Annotated[
+        int | None, typer.Option(metavar="N", help="Record this many walks, from entry zone to exit zone.")
+    ] = None,
+    role: Annotated[
+        Literal["gallery", "probe"], typer.Option(help="A probe is a walk to test with, and is never enrolled.")
+    ] = "gallery",
     gallery: Annotated[
         Path | None, typer.Option("--enroll", metavar="GALLERY", help="Enrol each walk as it is recorded.")
     ] = None,
@@ -100,7 +117,10 @@ def record(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Record a subject: until Enter or Ctrl-C, for a fixed time, or for a number of walks."""
+    """Record a subject's walks.
+
+    It records until Enter or Ctrl-C, for a fixed time, or for a number of walks.
+    """
     from gaitprint.api.capture import SessionPlan, Station
     from gaitprint.cli.passphrase import passphrase_for
 
@@ -122,7 +142,10 @@ def record(
 
 
 def link(settings: SettingsFile, gallery: options.GalleryFile, as_json: options.Json = False) -> None:
-    """Tell a gallery where these recordings are, so that `forget` and `rename` reach them."""
+    """Tell a gallery where the recordings are.
+
+    `forget` and `rename` then reach them. Recording with --enroll does this by itself.
+    """
     from gaitprint.api.capture import link_station
     from gaitprint.cli.passphrase import passphrase_for
 
@@ -136,7 +159,10 @@ def erase(
     yes: options.Yes = False,
     as_json: options.Json = False,
 ) -> None:
-    """Delete a subject's recordings, for good. `gaitprint forget` erases them from a gallery too."""
+    """Delete a subject's recordings, for good.
+
+    Galleries are left as they are; `gaitprint forget` erases the person there too.
+    """
     from gaitprint.api.capture import erase_recordings
 
     with session():
@@ -152,11 +178,14 @@ def erase(
 def rehearse(
     rig: Annotated[Path, typer.Argument(metavar="RIG", help="The camera file to simulate.")],
     out: Annotated[Path, typer.Option(metavar="SETTINGS", help="The settings file to write for these streams.")],
-    fps: Annotated[float, typer.Option(help="Frames a second.")] = 25.0,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file if it exists.")] = False,
+    fps: Annotated[float, typer.Option(metavar="N", help="Frames a second.")] = 25.0,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the --out file if it exists.")] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Stream simulated cameras on this machine. Type people's numbers to send them through; Ctrl-C ends it."""
+    """Stream simulated cameras, to practise on.
+
+    The streams stay on this machine. Type people's numbers to send them through; Ctrl-C ends it.
+    """
     from gaitprint.api import rehearsal
 
     with session(), suppress(KeyboardInterrupt), rehearsal.rehearse(rig, out, fps=fps, overwrite=overwrite) as stage:

@@ -19,9 +19,11 @@ def register(app: typer.Typer) -> None:
 
 def case(
     gallery: options.GalleryFile,
-    case_id: Annotated[int | None, typer.Argument(metavar="[ID]", help="The case; without it, all are listed.")] = None,
+    case_id: Annotated[int | None, typer.Argument(metavar="ID", help="The case; without it, all are listed.")] = None,
     history: Annotated[bool, typer.Option("--history", help="Show what was done, and compute nothing.")] = False,
-    entry: Annotated[int | None, typer.Option(help="Repeat this earlier comparison of the history.")] = None,
+    entry: Annotated[
+        int | None, typer.Option(metavar="N", help="Repeat this earlier comparison, as --history numbers it.")
+    ] = None,
     reference: options.ReferenceFile = None,
     cohort: options.Cohort = None,
     report: options.CaseReport = None,
@@ -29,7 +31,10 @@ def case(
     yes: options.Yes = False,
     as_json: options.Json = False,
 ) -> None:
-    """List the workbench's cases, or repeat one's comparison from what the gallery keeps."""
+    """List, repeat or erase the workbench's cases.
+
+    With an ID, the case's latest comparison is computed again from what the gallery keeps. No footage is needed.
+    """
     from gaitprint.api.casework import stored_cases
     from gaitprint.cli.passphrase import passphrase_for
     from gaitprint.reports.files import require_replaceable, write_text

@@ -26,23 +26,34 @@ def compare(
     known: Annotated[str, typer.Argument(metavar="KNOWN", help="The known person's WALK.")],
     questioned: Annotated[str, typer.Argument(metavar="QUESTIONED", help="The WALK in question.")],
     reference: Annotated[
-        Path | None, typer.Option(metavar="GALLERY", help="The relevant population, filmed as the known person was.")
+        Path | None,
+        typer.Option(
+            metavar="GALLERY", help="A gallery of other people who could have been the walker, filmed as KNOWN was."
+        ),
     ] = None,
     cohort: options.Cohort = None,
     report: options.CaseReport = None,
     method: options.Method = "auto",
-    known_track: Annotated[int | None, typer.Option(min=1, help="--track for KNOWN.")] = None,
-    known_start: Annotated[float | None, typer.Option(metavar="SECONDS", help="--start for KNOWN.")] = None,
-    known_end: Annotated[float | None, typer.Option(metavar="SECONDS", help="--end for KNOWN.")] = None,
-    known_fps: Annotated[float | None, typer.Option(help="KNOWN's rate, if it is not that of --fps.")] = None,
-    known_rig: Annotated[Path | None, typer.Option(metavar="FILE", help="--rig for KNOWN alone.")] = None,
+    known_track: Annotated[int | None, typer.Option(metavar="N", min=1, help="Use only this pass in KNOWN.")] = None,
+    known_start: Annotated[float | None, typer.Option(metavar="SECONDS", help="Skip KNOWN before this time.")] = None,
+    known_end: Annotated[float | None, typer.Option(metavar="SECONDS", help="Skip KNOWN after this time.")] = None,
+    known_fps: Annotated[
+        float | None, typer.Option(metavar="N", help="KNOWN's frame rate, if it is not that of --fps.")
+    ] = None,
+    known_rig: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The calibration of the rig that filmed KNOWN alone.")
+    ] = None,
     as_json: options.Json = False,
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Set a questioned walk beside a known person's; with a cohort or a reference, give the likelihood ratio.
+    """Compare two clips, with no gallery.
 
-    The options --fps, --segmenter, --masks and --rig hold for both. The other ways of reading are QUESTIONED's.
+    It shows how alike the two walks are and how their filming differs. A likelihood ratio needs ten other people as
+    well, from --cohort or --reference.
+
+    --fps, --segmenter, --masks, --rig and --dissent hold for both clips. The other options for reading footage hold for
+    QUESTIONED alone; KNOWN has the --known options.
     """
     from gaitprint.api import compare as api
     from gaitprint.cli.passphrase import passphrase_for

@@ -18,7 +18,11 @@ def demo(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder; by default gaitprint-demo.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Film, enrol and identify a few simulated walkers, offline."""
+    """Try it all on simulated walkers.
+
+    It films a few made-up people, enrols them, identifies new clips of them and draws a picture of the result. It needs
+    no footage and no connection.
+    """
     from gaitprint.api import demo as api
 
     print("Filming, enrolling and identifying simulated walkers ...", file=sys.stderr)

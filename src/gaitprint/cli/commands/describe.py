@@ -21,15 +21,24 @@ def register(app: typer.Typer) -> None:
 
 @reads_footage(without="corrections")
 def describe(
-    walk: Annotated[str, typer.Argument(metavar="WALK", help="A video, or a folder of frames.")],
-    gallery: Annotated[Path | None, typer.Option(metavar="FILE", help="Say how unusual the walker is in it.")] = None,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE.svg", help="Plot the ellipses and their series.")] = None,
+    walk: Annotated[str, typer.Argument(metavar="WALK", help="A video, or a folder or archive of frames.")],
+    gallery: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also say how unusual the walker is among this gallery's people."),
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE.svg", help="Draw seven ellipses fitted to the body, and how they move.")
+    ] = None,
     report: datasets.Report = None,
     as_json: options.Json = False,
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Measure a walker's cadence, stride, symmetry, posture and build; with a calibration, their stature too."""
+    """Measure cadence, stride, posture and build.
+
+    Each trait comes with its uncertainty, or is left out with the reason. Stature, stride and speed in metres need
+    --camera or --rig.
+    """
     from gaitprint.api import describe as api
     from gaitprint.cli.passphrase import passphrase_for
     from gaitprint.motion.traits import Profile

@@ -11,8 +11,6 @@ from gaitprint.cli.display import print_json, print_table, session
 if TYPE_CHECKING:
     from gaitprint.api.edit_gallery import Change
 
-Name = Annotated[str, typer.Argument(metavar="NAME")]
-
 
 def register(app: typer.Typer) -> None:
     for command in (check, rename, move, consent):
@@ -20,7 +18,11 @@ def register(app: typer.Typer) -> None:
 
 
 def check(gallery: options.GalleryFile, as_json: options.Json = False) -> None:
-    """List walks that look misfiled or duplicated, and people whose view or segmenter differs from the rest."""
+    """Look for mistakes in a gallery.
+
+    It lists walks that look misfiled or duplicated, and people whose view or segmenter differs from the rest. Nothing
+    is changed.
+    """
     from gaitprint.api.check_gallery import check_gallery
     from gaitprint.cli.passphrase import passphrase_for
 
@@ -38,12 +40,15 @@ def check(gallery: options.GalleryFile, as_json: options.Json = False) -> None:
 
 def rename(
     gallery: options.GalleryFile,
-    old: Annotated[str, typer.Argument(metavar="OLD")],
-    new: Annotated[str, typer.Argument(metavar="NEW")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="Their present name.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Their name from now on.")],
     merge: Annotated[bool, typer.Option("--merge", help="If NEW is taken, make one person of the two.")] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Give a person another name, in the gallery, its cases and their capture recordings."""
+    """Give a person another name.
+
+    The name changes in the gallery, in its cases and in the person's capture recordings.
+    """
     from gaitprint.api import edit_gallery
     from gaitprint.cli.passphrase import passphrase_for
 
@@ -55,10 +60,10 @@ def rename(
 def move(
     gallery: options.GalleryFile,
     walk: Annotated[int, typer.Argument(metavar="ID", help="The walk, as `list GALLERY NAME` shows it.")],
-    name: Name,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Who really walks in it; they may be new.")],
     as_json: options.Json = False,
 ) -> None:
-    """File one walk under another person, who may be new."""
+    """File one walk under another person."""
     from gaitprint.api.edit_gallery import move_walk
     from gaitprint.cli.passphrase import passphrase_for
 
@@ -73,12 +78,12 @@ def move(
 
 def consent(
     gallery: options.GalleryFile,
-    name: Name,
+    name: options.Name,
     note: Annotated[str, typer.Argument(metavar="NOTE", help="The lawful basis, in place of the present note.")],
     walk: options.WalkId = None,
     as_json: options.Json = False,
 ) -> None:
-    """Replace the consent note of a person's walks."""
+    """Replace a person's consent note."""
     from gaitprint.api.edit_gallery import set_consent
     from gaitprint.cli.passphrase import passphrase_for
 

@@ -24,9 +24,16 @@ def register(app: typer.Typer) -> None:
 def enroll(
     gallery: options.GalleryFile,
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="Who walks.")] = None,
-    walks: Annotated[list[str] | None, typer.Argument(metavar="WALK...", help="Videos, or folders of frames.")] = None,
+    walks: Annotated[
+        list[str] | None, typer.Argument(metavar="WALK", help="Videos, or folders or archives of frames.")
+    ] = None,
     manifest: Annotated[
-        Path | None, typer.Option("--from", metavar="walks.csv", help="Enrol its gallery rows.")
+        Path | None,
+        typer.Option(
+            "--from",
+            metavar="walks.csv",
+            help="Enrol this list's rows whose role is gallery or empty, in place of NAME.",
+        ),
     ] = None,
     consent: Annotated[str, typer.Option(metavar="NOTE", help="A note on the lawful basis, kept with the walk.")] = "",
     confirm: Annotated[
@@ -39,7 +46,10 @@ def enroll(
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Add a person's walks to a gallery, creating it if need be."""
+    """Add a person's walks to a gallery.
+
+    Give a NAME and their WALKs, or many people at once with --from. The gallery is created if it doesn't exist.
+    """
     from gaitprint.api.enroll import EnrolmentRequest, enroll_all, manifest_requests
     from gaitprint.api.workers import working_on
     from gaitprint.cli.passphrase import passphrase_for

@@ -23,9 +23,15 @@ def evaluate(
     protocol: datasets.ProtocolName = None,
     method: datasets.Methods = None,
     rank_by: Annotated[
-        Literal["person", "walk"] | None, typer.Option(help="What is ranked; by default as the protocol says.")
+        Literal["person", "walk"] | None,
+        typer.Option(help="Rank the gallery's people or its walks; by default as the protocol says."),
     ] = None,
-    evidence: Annotated[bool, typer.Option("--evidence", help="Add open-set rates, Cllr and Tippett plots.")] = False,
+    evidence: Annotated[
+        bool,
+        typer.Option(
+            "--evidence", help="Also test decisions and likelihood ratios: open-set rates, Cllr, Tippett plots."
+        ),
+    ] = False,
     camera: datasets.Cameras = None,
     report: datasets.Report = None,
     scores: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every score as CSV.")] = None,
@@ -38,7 +44,12 @@ def evaluate(
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Measure how well methods recognise the people of a data set."""
+    """Measure accuracy on a data set.
+
+    The data set's walks are split into a gallery and probes, and each probe is identified. Rank-1 is the share of
+    probes whose own person comes first. EER is the error rate at which false matches and missed matches are equally
+    common.
+    """
     from gaitprint.api import evaluate as api
     from gaitprint.api.workers import working_on
     from gaitprint.evaluation.tables import comparison_tables, evaluation_tables, result_record

@@ -29,22 +29,30 @@ def register(app: typer.Typer) -> None:
 @reads_footage()
 def identify(
     gallery: options.GalleryFile,
-    walks: Annotated[list[str], typer.Argument(metavar="WALK...", help="Videos, or folders of frames.")],
+    walks: Annotated[list[str], typer.Argument(metavar="WALK", help="Videos, or folders or archives of frames.")],
     method: options.Method = "auto",
-    one_person: Annotated[bool, typer.Option("--one-person", help="Pool all the passes in each WALK.")] = False,
+    one_person: Annotated[
+        bool, typer.Option("--one-person", help="Take everyone in a WALK for one person, and give one result.")
+    ] = False,
     follow: Annotated[
         bool, typer.Option("--follow", help="Print each pass as it ends; a WALK may be a stream's address.")
     ] = False,
     cohort: options.Cohort = None,
     report: options.CaseReport = None,
-    top: Annotated[int, typer.Option(min=1, help="How many candidates to show.")] = 5,
-    false_alarm_rate: Annotated[float, typer.Option(help="The share of strangers that may be called a match.")] = 0.01,
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="How many candidates to show.")] = 5,
+    false_alarm_rate: Annotated[
+        float, typer.Option(metavar="SHARE", help="The share of strangers that may be called a match.")
+    ] = 0.01,
     overlay: options.Overlay = None,
     as_json: options.Json = False,
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Rank the enrolled people for each walker in new footage."""
+    """Rank the enrolled people against new footage.
+
+    Each pass of a person through the view gets a list of candidates and a decision: match, unknown (no one stands out)
+    or undecided (under ten people are enrolled). A higher score is more alike; it is no probability.
+    """
     from gaitprint.api.identify import Identifier
     from gaitprint.cli.passphrase import passphrase_for
 

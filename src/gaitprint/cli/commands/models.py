@@ -18,7 +18,10 @@ def register(app: typer.Typer) -> None:
 
 
 def models(context: typer.Context, as_json: options.Json = False) -> None:
-    """Show where the person model is, download it, or take it from a file."""
+    """Show or install the model that finds people.
+
+    With no command, it says where the model is. Without the model, only footage from a fixed camera can be read.
+    """
     from gaitprint.formats.models import find_model
 
     if not context.invoked_subcommand:
@@ -30,7 +33,10 @@ def fetch(
     address: Annotated[str | None, typer.Option("--from", metavar="URL", help="A mirror of the same file.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Download the person model (6 MB) from Google's model store, and check its SHA-256."""
+    """Download the person model (6 MB).
+
+    It comes from Google's model store, and its SHA-256 is checked.
+    """
     from gaitprint.formats.models import ADDRESS, fetch_model
 
     with session():
@@ -43,7 +49,10 @@ def add(
     ],
     as_json: options.Json = False,
 ) -> None:
-    """Install the person model from a file, with no connection."""
+    """Install the person model from a file.
+
+    This needs no connection.
+    """
     from gaitprint.formats.models import add_model
 
     with session():

@@ -21,10 +21,14 @@ def register(app: typer.Typer) -> None:
 
 def list_(
     gallery: options.GalleryFile,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Show this person's walks instead.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="Show this person's walks instead.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Show who is enrolled or was recorded, or one person's walks with their ids."""
+    """Show who is enrolled, or one person's walks.
+
+    People who were recorded but not enrolled are listed too. With a NAME, each walk is shown with the id that `move`,
+    `consent` and `forget` take.
+    """
     from gaitprint.cli.passphrase import passphrase_for
 
     with session():
@@ -70,7 +74,7 @@ def _part(walk: "EnrolledWalk") -> str:
 
 def forget(
     gallery: options.GalleryFile,
-    name: Annotated[str, typer.Argument(metavar="NAME")],
+    name: options.Name,
     walk: options.WalkId = None,
     keep_recordings: Annotated[
         bool, typer.Option("--keep-recordings", help="Leave the videos that `capture` recorded.")
@@ -78,7 +82,10 @@ def forget(
     yes: options.Yes = False,
     as_json: options.Json = False,
 ) -> None:
-    """Erase a person or one walk for good, with cases and capture recordings, and clear the cache of evaluations."""
+    """Erase a person, or one walk, for good.
+
+    Their cases and capture recordings go too, and the cache of evaluations is cleared.
+    """
     from gaitprint.api import people
     from gaitprint.cli.passphrase import passphrase_for
 
@@ -102,11 +109,14 @@ def forget(
 
 def export(
     gallery: options.GalleryFile,
-    name: Annotated[str, typer.Argument(metavar="NAME")],
+    name: options.Name,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")],
     as_json: options.Json = False,
 ) -> None:
-    """Write all that a gallery holds on one person, in open formats."""
+    """Write out all that is held on one person.
+
+    The folder gets person.json and their silhouettes or hulls, in open formats.
+    """
     from gaitprint.api import export as api
     from gaitprint.cli.passphrase import passphrase_for
 

@@ -23,14 +23,19 @@ def reconstruct(
     walk: Annotated[str, typer.Argument(metavar="WALK", help="A folder with footage, or a still, from each camera.")],
     rig: Annotated[Path, typer.Option(metavar="FILE", help="The rig's cameras.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
-    mesh_format: Annotated[Literal["glb", "ply"], typer.Option("--format", help="Of the meshes.")] = "glb",
-    voxel: Annotated[float, typer.Option(metavar="METRES", help="The edge of a voxel.")] = 0.01,
-    any_object: Annotated[bool, typer.Option("--object", help="The subject is not a person on the floor.")] = False,
+    mesh_format: Annotated[Literal["glb", "ply"], typer.Option("--format", help="The meshes' file format.")] = "glb",
+    voxel: Annotated[
+        float, typer.Option(metavar="METRES", help="The edge of a voxel; smaller is finer and slower.")
+    ] = 0.01,
+    any_object: Annotated[bool, typer.Option("--object", help="Carve any object, not a person on the floor.")] = False,
     as_json: options.Json = False,
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Carve a rig's footage into a mesh for each frame, and a turntable video."""
+    """Turn a rig's footage into 3D meshes.
+
+    It writes a mesh for each frame, and a video that turns round them. It needs the `mesh` extra.
+    """
     from gaitprint.api.reconstruct import reconstruct
     from gaitprint.formats.cameras import read_rig
 

@@ -33,7 +33,10 @@ def segment(
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Write the masks of each pass of a person, and a preview video with numbered tracks."""
+    """Find the people in a clip, and show them.
+
+    It writes a preview video in which each pass has its track number, for --track, and the masks of each pass.
+    """
     from gaitprint.api.segment import segment
     from gaitprint.api.segment_dataset import is_dataset, segment_dataset
 

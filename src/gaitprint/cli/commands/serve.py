@@ -19,7 +19,9 @@ def register(app: typer.Typer) -> None:
 
 def serve(
     gallery: options.GalleryFile,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 is any free one.")] = 0,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="The port on 127.0.0.1; 0 is any free one.")
+    ] = 0,
     capture: Annotated[
         Path | None, typer.Option(metavar="SETTINGS", help="A capture station's settings file, for the Capture page.")
     ] = None,
@@ -27,7 +29,11 @@ def serve(
     cohort: options.Cohort = None,
     encrypt: options.Encrypt = False,
 ) -> None:
-    """Open the workbench: people, cases and capture in a browser, on this machine only."""
+    """Open the workbench in a browser.
+
+    It prints the address of pages for people, cases and capture, which only this machine can reach. It needs the `web`
+    extra.
+    """
     from gaitprint.cli.passphrase import passphrase_for
 
     with session():

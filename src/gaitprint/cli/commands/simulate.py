@@ -19,26 +19,34 @@ def simulate(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the set.")],
     layout: Annotated[
         Literal["side", "tunnel"] | None,
-        typer.Option(help="One side view (the default), or 12 cameras and 3 for probes."),
+        typer.Option(help="One side view (the default), or a tunnel of 12 cameras with 3 more for probes."),
     ] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="The size of the layout's pictures.")] = None,
     rig: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own rig, in place of a layout.")] = None,
     camera: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own cameras, each filming alone.")] = None,
-    people: Annotated[int, typer.Option(help="How many people walk.")] = 10,
-    gallery_walks: Annotated[int, typer.Option(help="Straight walks by each, to enrol.")] = 2,
-    probe_walks: Annotated[int, typer.Option(help="Further walks by each, for each condition and day.")] = 1,
+    people: Annotated[int, typer.Option(metavar="N", help="How many people walk.")] = 10,
+    gallery_walks: Annotated[int, typer.Option(metavar="N", help="Straight walks by each person, to enrol.")] = 2,
+    probe_walks: Annotated[
+        int, typer.Option(metavar="N", help="Walks to test with, for each person, condition and day.")
+    ] = 1,
     condition: Annotated[
         list[str] | None,
-        typer.Option(help="Of probes; repeatable: straight (the default), veer, turn, slow, fast, bag, limp."),
+        typer.Option(
+            metavar="NAME",
+            help="How probes walk: straight (the default), veer, turn, slow, fast, bag or limp. Repeatable.",
+        ),
     ] = None,
-    days: Annotated[int, typer.Option(help="Each day brings other clothes and a change of style.")] = 1,
+    days: Annotated[int, typer.Option(metavar="N", help="Each day brings other clothes and a change of style.")] = 1,
     masks: Annotated[bool, typer.Option("--masks", help="Write exact masks in place of colour video.")] = False,
     shadow: Annotated[bool, typer.Option("--shadow", help="Cast a shadow on the floor.")] = False,
-    fps: Annotated[float, typer.Option(help="Frames a second.")] = 25.0,
-    seed: Annotated[int, typer.Option(help="Another seed gives other people.")] = 0,
+    fps: Annotated[float, typer.Option(metavar="N", help="Frames a second.")] = 25.0,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another seed gives other people.")] = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Film made-up people, to try a method or to plan a rig."""
+    """Make a data set of simulated walkers.
+
+    Use it to try a method or to plan a rig. It writes videos, a walks.csv and the cameras' files.
+    """
     from gaitprint.api.simulate import simulate
     from gaitprint.formats.cameras import read_rig
     from gaitprint.simulation.sets import SetPlan, Stage

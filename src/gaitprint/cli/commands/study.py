@@ -46,7 +46,10 @@ def study(
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Repeat one of the theses' experiments on a data set."""
+    """Repeat a published experiment on a data set.
+
+    The experiments are those of the theses of Lee (2002) and Abdulsattar (2016).
+    """
     from gaitprint.api import study as api
     from gaitprint.api.workers import working_on
 

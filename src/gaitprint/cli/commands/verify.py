@@ -22,7 +22,7 @@ def register(app: typer.Typer) -> None:
 def verify(
     gallery: options.GalleryFile,
     name: Annotated[str, typer.Argument(metavar="NAME", help="The enrolled person in question.")],
-    walk: Annotated[str, typer.Argument(metavar="WALK", help="A video, or a folder of frames.")],
+    walk: Annotated[str, typer.Argument(metavar="WALK", help="A video, or a folder or archive of frames.")],
     reference: options.ReferenceFile = None,
     cohort: options.Cohort = None,
     report: options.CaseReport = None,
@@ -31,7 +31,11 @@ def verify(
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Give the likelihood ratio of "the walker is NAME" against "it is someone else"."""
+    """Weigh the evidence that the walker is NAME.
+
+    The likelihood ratio says how much likelier the walk is if the walker is NAME than if it is someone else. It is not
+    the probability that it is NAME. It needs ten other people: in the gallery, in --reference or in --cohort.
+    """
     from gaitprint.api import verify as api
     from gaitprint.cli.passphrase import passphrase_for
     from gaitprint.reports.files import require_replaceable
