@@ -33,7 +33,19 @@ _DOUBTFUL_FOCAL = 0.05
 
 @dataclass(frozen=True)
 class Calibrated:
-    """A camera, its RMS error on the `observations` (points, or views of a board) and any mis-clicked lines."""
+    """One camera that was calibrated or converted.
+
+    Attributes
+    ----------
+    camera : Camera
+        As it was written.
+    error_px : float or None
+        The root mean square of its errors on the observations, in pixels. None for a converted camera.
+    observations : int
+        How many points, or views of the board, it was measured on.
+    lines_left_out : tuple of int
+        The lines of the table whose points were taken for mis-clicks.
+    """
 
     camera: Camera
     error_px: float | None = None
@@ -51,7 +63,44 @@ def convert_calibration(
     size: tuple[int, int] | None = None,
     overwrite: bool = False,
 ) -> list[Calibrated]:
-    """Write other programs' calibration files, or folders of them, as one camera file. See `converted_rig`."""
+    """Convert other programs' calibrations to one camera file, in metres with z up.
+
+    Parameters
+    ----------
+    sources : list of path
+        Calibration files, or folders of them. :doc:`/docs/calibration` lists the formats.
+    out : path
+        The camera file to write.
+    unit : str, optional
+        The source's unit: "m", "cm", "mm", "in", "ft", or its length in metres. By default the format's own, or the
+        only one that puts the cameras at usual heights.
+    up : {"z", "-z", "y", "-y", "x", "-x"}, optional
+        The source's axis that is up. By default the format's own, or the only one that fits.
+    camera_to_world : bool, optional
+        Whether the source gives each camera's position and axes in the world. By default the format's rule, or else
+        False.
+    size : (int, int), optional
+        The width and height of the calibrated pictures, in pixels. By default from the source, or from the camera's
+        footage beside it.
+    overwrite : bool, default False
+        Replace `out` if it exists.
+
+    Returns
+    -------
+    list of Calibrated
+        The cameras. Those that are placed only relative to each other have ``floor`` false.
+
+    Raises
+    ------
+    InputError
+        If a source can't be read, its unit or axis is in doubt, or `out` exists.
+    UsageError
+        If `unit` is none of those above.
+
+    See Also
+    --------
+    check_calibration : Look at the result.
+    """
     path = new_file(out, overwrite=overwrite)
     rig = converted_rig(sources, unit=unit, up=up, camera_to_world=camera_to_world, size=size)
     return _saved(path, [Calibrated(camera) for camera in rig])
@@ -68,10 +117,53 @@ def calibrate_from_points(
     up: Axis = "z",
     overwrite: bool = False,
 ) -> list[Calibrated]:
-    """Fit a camera to each list in a table of known points (see `read_points` and `camera_from_points`).
+    """Calibrate cameras from points whose pixels and positions are known.
 
-    The pictures' (width, height) is `size`, that of `picture` (a photo or video), or that of the `lenses`: a camera
-    file whose lenses are kept. A table without a camera column gives a camera named after the file.
+    Each camera needs four points, which may all lie on the floor. From six on, a mis-clicked one is left out with a
+    warning.
+
+    Parameters
+    ----------
+    points : path
+        A table with the columns ``u`` and ``v`` (pixels), ``x`` and ``y``, and optionally ``z`` and ``camera``. Without
+        that column, the camera is named after its lens or the file.
+    out : path
+        The camera file to write.
+    size : (int, int), optional
+        The width and height of the pictures, in pixels.
+    picture : path, optional
+        A photo or video that gives that size instead.
+    lenses : path, optional
+        A camera file whose lenses are kept, so that only the poses are fitted. It gives the size too.
+    unit : str, optional
+        The points' unit: "m", "cm", "mm", "in", "ft", or its length in metres. By default what the table's header
+        states, or else metres.
+    up : {"z", "-z", "y", "-y", "x", "-x"}, default "z"
+        The points' axis that is up.
+    overwrite : bool, default False
+        Replace `out` if it exists.
+
+    Returns
+    -------
+    list of Calibrated
+        Each camera, with its error on the points.
+
+    Raises
+    ------
+    InputError
+        If the table can't be read, no sound camera fits the points, or `out` exists.
+    UsageError
+        If nothing gives the size, or both `size` and `picture` do.
+
+    Notes
+    -----
+    Few points can fit well and still leave the focal length unsure; a warning says so beyond 5%. The method follows
+    [1]_, with the departures that :doc:`/docs/calibration` lists.
+
+    References
+    ----------
+    .. [1] Fatimah Abdulsattar, *Identification by a Hybrid 3D/2D Gait Recognition Algorithm*, PhD thesis, University of
+       Southampton, 2016, section 3.2.1.2.
     """
     if (size and picture) or not (size or picture or lenses):
         raise UsageError("give the pictures' size, with either --size or --picture")
@@ -119,10 +211,39 @@ def calibrate_from_board(
     fisheye: bool = False,
     overwrite: bool = False,
 ) -> list[Calibrated]:
-    """Find each camera's lens from its video or photos of a board (see `board_footage` for how they are named).
+    """Calibrate cameras from photos or video of a chessboard or ChArUco board.
 
-    With `poses`, the footage is synchronised and starts with the board flat on the floor, where it sets the origin.
-    The lenses may then come from the camera file `lenses`, so that one picture from each camera is enough.
+    Parameters
+    ----------
+    sources : list of path
+        Photos, videos, or folders of them. Each video is a camera, and so is each series of photos whose names differ
+        only in one number.
+    out : path
+        The camera file to write.
+    board : Board
+        The pattern that was filmed.
+    poses : bool, default False
+        Find where the cameras stand too. The footage must be synchronised and start with the board flat on the floor,
+        where it sets the origin.
+    lenses : path, optional
+        With `poses`: a camera file whose lenses are kept, so that one picture from each camera is enough.
+    fisheye : bool, default False
+        Fit OpenCV's model for very wide lenses.
+    overwrite : bool, default False
+        Replace `out` if it exists.
+
+    Returns
+    -------
+    list of Calibrated
+        Each camera, with its error on the board's corners. Without `poses` they are lenses alone.
+
+    Raises
+    ------
+    InputError
+        If a camera sees the board in under three pictures or always at one tilt, no lens fits, or `out` exists.
+    UsageError
+        If `lenses` comes without `poses` or with `fisheye`, or several cameras are to be posed by a board that looks
+        the same after a half turn.
     """
     if lenses and (fisheye or not poses):
         raise UsageError("--lenses goes with --poses, and without --fisheye")

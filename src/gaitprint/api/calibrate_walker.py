@@ -27,15 +27,24 @@ _ALIKE = "film all walks with the same cameras and settings"
 
 @dataclass(frozen=True)
 class SelfCalibrated:
-    """A camera, and the standard errors of what the walker showed of it.
+    """One camera that was calibrated from a walker. Each doubt is a standard error.
 
-    Attributes:
-        focal_doubt: As a share of the focal length.
-        tilt_doubt_deg: Of the vertical.
-        height_doubt: For one camera, as a share of its height.
-        turn_doubt_deg: In a rig, of its direction relative to the other cameras.
-        error_px: In a rig, the median error of the walker's joints.
-        offsets_s: In a rig, for each walk that was used, how long before the first camera this one started.
+    Attributes
+    ----------
+    camera : Camera
+        As it was written.
+    focal_doubt : float
+        Of the focal length, as a share of it.
+    tilt_doubt_deg : float
+        Of the vertical, in degrees.
+    turn_doubt_deg : float or None
+        In a rig, of its direction relative to the other cameras, in degrees.
+    error_px : float or None
+        In a rig, the median error of the walker's joints, in pixels.
+    offsets_s : tuple of float
+        In a rig, for each walk that was used, how many seconds before the first camera this one started.
+    height_doubt : float or None
+        For a lone camera, of its height, as a share of it.
     """
 
     camera: Camera
@@ -57,19 +66,41 @@ def calibrate_from_walker(
     options: ReadOptions | None = None,
     overwrite: bool = False,
 ) -> list[SelfCalibrated]:
-    """Calibrate cameras from a person who walks upright on a level floor, and write them to `out`.
+    """Calibrate cameras from a person who walks upright on a level floor.
 
-    Args:
-        walks: One fixed camera's footage, or for a rig, folders with a video of one person for each camera.
-        height_m: The person's height in their shoes. Without it the scale is assumed, and the file says so.
-        lenses: A camera file whose lenses are kept.
-        rig: A camera file whose lenses and relative poses are kept, so that only the floor is found.
+    Parameters
+    ----------
+    walks : list of path
+        One fixed camera's footage. For a rig of three cameras or more, folders with a video of one person from each.
+    out : path
+        The camera file to write.
+    height_m : float, optional
+        The person's height in their shoes, from 0.8 to 2.5 metres. Without it the scale is assumed, the file says so,
+        and stature is neither measured nor compared.
+    lenses : path, optional
+        A camera file whose lenses are kept.
+    rig : path, optional
+        A camera file whose lenses and relative poses are kept, so that only the floor is found.
+    options : ReadOptions, optional
+        How the footage is read. By default all of it, with the segmenter ``auto``.
+    overwrite : bool, default False
+        Replace `out` if it exists.
 
-    Returns:
-        Each camera with its uncertainty.
+    Returns
+    -------
+    list of SelfCalibrated
+        Each camera, with its uncertainty.
 
-    Raises:
-        InputError: The footage doesn't fix the cameras. The error says what to film, and nothing is written.
+    Raises
+    ------
+    InputError
+        If `out` exists, or the footage doesn't fix the cameras. The error says what to film, and nothing is written.
+    UsageError
+        If there is no walk, the height is out of range, or both `lenses` and `rig` are given.
+
+    Notes
+    -----
+    :doc:`/docs/calibrate-from-a-walker` says what to film, and how accurate the result is.
     """
     if not walks or (lenses and rig):
         raise UsageError("give at least one WALK, and either --lenses or --rig")

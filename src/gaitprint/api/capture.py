@@ -34,7 +34,25 @@ _CHECK_S = 2.0
 
 
 def check_cameras(settings: str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None) -> list[CameraStatus]:
-    """Watch a station's cameras for two seconds. With `out`, write each one's view there, with the zones on it."""
+    """Watch a station's cameras for two seconds.
+
+    Parameters
+    ----------
+    settings : path
+        The station's settings file; see :doc:`/docs/capture`.
+    out : path, optional
+        A new or empty folder for a picture from each camera, with the zones drawn on it.
+
+    Returns
+    -------
+    list of CameraStatus
+        Each camera's rate and drops. One that fails has a ``fault``, and raises nothing.
+
+    Raises
+    ------
+    InputError
+        If the settings can't be read, or `out` is not empty.
+    """
     with Station(settings) as station:
         folder = None if out is None else new_folder(out)
         station.wait_for_cameras()
@@ -50,12 +68,28 @@ def check_cameras(settings: str | os.PathLike[str], *, out: str | os.PathLike[st
 def link_station(
     settings: str | os.PathLike[str], gallery: str | os.PathLike[str], *, passphrase: str | None = None
 ) -> Path:
-    """Tell a gallery where a station's recordings are, so that erasure and renaming reach them. Returns their folder.
+    """Tell a gallery where a station's recordings are, so that erasure and renaming reach them.
 
     Recording into a gallery, or enrolling from the recordings, does this by itself.
 
-    Raises:
-        InputError: The settings or the gallery can't be read, or the gallery can't be written.
+    Parameters
+    ----------
+    settings : path
+        The station's settings file; see :doc:`/docs/capture`.
+    gallery : path
+        The gallery's file.
+    passphrase : str, optional
+        That of an encrypted gallery.
+
+    Returns
+    -------
+    Path
+        The folder of the recordings.
+
+    Raises
+    ------
+    InputError
+        If the settings or the gallery can't be read, or the gallery can't be written.
     """
     captures = CaptureFolder(read_settings(settings).recordings)
     with open_gallery(gallery, passphrase=passphrase) as store:
@@ -64,7 +98,30 @@ def link_station(
 
 
 def erase_recordings(settings: str | os.PathLike[str], subject: str, *, missing_ok: bool = False) -> int:
-    """Delete a subject's videos and their rows of walks.csv, and count the walks. A gallery is left as it is."""
+    """Delete a subject's videos from a station's recordings, and their rows of its walks.csv.
+
+    Galleries are left as they are; `forget` erases from both.
+
+    Parameters
+    ----------
+    settings : path
+        The station's settings file; see :doc:`/docs/capture`.
+    subject : str
+        Who was recorded.
+    missing_ok : bool, default False
+        Say nothing if no walk of theirs is listed.
+
+    Returns
+    -------
+    int
+        How many walks were deleted.
+
+    Raises
+    ------
+    InputError
+        If the settings can't be read, or no walk of the subject is listed. Where a gallery is linked to the recordings,
+        the latter is only a warning, as `forget` may have erased them.
+    """
     captures = CaptureFolder(read_settings(settings).recordings)
     if (erased := captures.erase(canonical_name(subject))) or missing_ok:
         return erased

@@ -30,7 +30,19 @@ from gaitprint.reports.calibration import floor_overlay, write_coverage_map
 
 @dataclass(frozen=True)
 class CameraCheck:
-    """`point_error_px` is an RMS over known points; `walk_error_px` a median over a walker's outlines."""
+    """What `check_calibration` found of one camera.
+
+    Attributes
+    ----------
+    camera : Camera
+        As the file has it.
+    area_m2 : float
+        The floor on which it sees a whole person, in square metres.
+    point_error_px : float or None
+        The root mean square of its errors on the known points, in pixels.
+    walk_error_px : float or None
+        The median of its errors on the walker's outlines, in pixels.
+    """
 
     camera: Camera
     area_m2: float
@@ -40,7 +52,19 @@ class CameraCheck:
 
 @dataclass(frozen=True)
 class RigCheck:
-    """Floor areas on which a whole person is seen by enough cameras to carve, and by every camera."""
+    """What `check_calibration` found of a camera file.
+
+    Attributes
+    ----------
+    cameras : tuple of CameraCheck
+        In the file's order.
+    usable_area_m2 : float
+        The floor on which enough cameras for carving see a whole person, in square metres.
+    common_area_m2 : float
+        The floor on which every camera does.
+    pictures : tuple of Path
+        The map of the coverage and then each camera's view, if they were written.
+    """
 
     cameras: tuple[CameraCheck, ...]
     usable_area_m2: float
@@ -58,13 +82,41 @@ def check_calibration(
     views: Location | None = None,
     out: Location | None = None,
 ) -> RigCheck:
-    """Measure a rig's errors and its coverage.
+    """Measure a camera file's errors, and the floor that its cameras cover.
 
-    Args:
-        points: A table of known points, in `unit` and with `up` as their vertical (see `read_points`).
-        walk: A folder with each camera's synchronised footage of one walker.
-        views: A folder with a photo or video from each camera (or one camera's file) to draw on; by default `walk`.
-        out: A new folder for a map of the floor and each camera's view with a floor grid.
+    Parameters
+    ----------
+    rig_file : path
+        The camera file.
+    points : path, optional
+        A table of known points to measure errors on, as in `calibrate_from_points`.
+    unit : str, optional
+        The points' unit: "m", "cm", "mm", "in", "ft", or its length in metres. By default what the table's header
+        states, or else metres.
+    up : {"z", "-z", "y", "-y", "x", "-x"}, default "z"
+        The points' axis that is up.
+    walk : path, optional
+        A folder with each camera's synchronised footage of one walker, to measure errors on.
+    views : path, optional
+        A folder with a photo or video from each camera (or one camera's file) to draw on. By default `walk`.
+    out : path, optional
+        A new or empty folder for a map of the floor, and each camera's view with a grid on the floor.
+
+    Returns
+    -------
+    RigCheck
+        The errors and areas.
+
+    Raises
+    ------
+    InputError
+        If an input can't be read, or the file has no poses or no floor.
+    UsageError
+        If `unit` or `up` comes without `points`, or `views` without `out`.
+
+    Notes
+    -----
+    The areas are for a person who is 1.9 m tall and spans at least 50 pixels. Walls and furniture are not known.
     """
     if ((unit or up != "z") and not points) or (views and not out):
         raise UsageError("--unit and --up go with --points, and --views with --out")

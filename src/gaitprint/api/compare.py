@@ -31,24 +31,61 @@ def compare(
     known_options: ReadOptions | None = None,
     reference_passphrase: str | None = None,
 ) -> ClipComparison:
-    """Set a questioned walk beside a known person's, and weigh them if there are other people to weigh them against.
+    """Compare a questioned walk with a known person's, with no gallery.
 
-    Args:
-        known, questioned: Each a video, a folder or archive of frames, a rig's folder, or passes that were read
-            already. All the passes of each are pooled, and one segmenter reads both where it can.
-        reference: A gallery of the relevant population, filmed as the known person was.
-        cohort: Other people who were filmed by the questioned clip's camera: WALKs, or walks.csv files.
-        method: How walks are scored for the ratio.
-        options: How `questioned` and the cohort are read.
-        known_options: How `known` is read. By default whole, with the rate, segmenter, masks and rig of `options`.
-        reference_passphrase: Of an encrypted reference.
+    Two clips alone show how alike the walks are, but not how alike other people would be. Give ten or more other
+    people, as a `reference` or a `cohort`, to get a likelihood ratio too. Nothing is stored.
 
-    Returns:
-        The likeness by region and the conditions of both. With ten or more other people also `log10_lr`, unless that
-        would mislead; where it is None, `no_ratio` says why and `to_film` what would help. Nothing is stored.
+    Parameters
+    ----------
+    known, questioned : Source
+        A video, a folder or archive of frames, a rig's folder, or passes that were read already. All the passes of each
+        are pooled, and one segmenter reads both where it can.
+    reference : path, optional
+        A gallery of other people who could have been the walker, filmed as the known person was.
+    cohort : list of Source, optional
+        Other people who were filmed by the questioned clip's camera: a walk of each, or walks.csv files that list them.
+    method : str or Matcher, default "auto"
+        How walks are scored for the ratio, as in `identify`.
+    options : ReadOptions, optional
+        How `questioned` and the cohort are read.
+    known_options : ReadOptions, optional
+        How `known` is read. By default whole, with the rate, segmenter, masks and rig of `options`.
+    reference_passphrase : str, optional
+        That of an encrypted `reference`.
 
-    Raises:
-        InputError: A clip is unusable or shows several people, or the reference or the whole cohort can't be read.
+    Returns
+    -------
+    ClipComparison
+        The likeness of each region of the body, and how the filming differs. Where its ``log10_lr`` is None,
+        ``no_ratio`` says why and ``to_film`` what would help.
+
+    Raises
+    ------
+    InputError
+        If a clip is unusable or shows several people, or the reference or the whole cohort can't be read.
+    UsageError
+        If there is no such method, or it doesn't suit the clips.
+
+    See Also
+    --------
+    write_comparison_report : The result as a page, with pictures.
+
+    Notes
+    -----
+    A high likeness is no evidence by itself, since any two people's silhouettes overlap a great deal. See
+    :doc:`/docs/compare`.
+
+    Examples
+    --------
+    >>> import gaitprint
+    >>> from gaitprint.simulation import side_walk
+    >>> result = gaitprint.compare(side_walk(1), side_walk(1, take=1))
+    >>> print(result.log10_lr)
+    None
+    >>> others = [side_walk(n) for n in range(2, 12)]
+    >>> gaitprint.compare(side_walk(1), side_walk(1, take=1), cohort=others).log10_lr > 0
+    True
     """
     options = options or ReadOptions()
     known_options = known_options or shared_options(options)
@@ -69,10 +106,19 @@ def compare(
 
 
 def write_comparison_report(path: PathLike, result: ClipComparison) -> None:
-    """Write what `compare` gave as one self-contained HTML page, readable by its owner alone.
+    """Write what `compare` gave as one self-contained HTML page.
 
-    Raises:
-        InputError: `path` can't be written, or is a file that gaitprint did not write, which is kept.
+    Parameters
+    ----------
+    path : path
+        The file to write. Only its owner can read it.
+    result : ClipComparison
+        From `compare`.
+
+    Raises
+    ------
+    InputError
+        If `path` can't be written, or is a file that gaitprint did not write. That file is kept.
     """
     require_replaceable(path)
     write_text(path, comparison_page(result, weight_of(result.verification) if result.verification else None))

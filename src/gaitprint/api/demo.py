@@ -32,7 +32,17 @@ _RIG_SIZE = (320, 240)
 
 @dataclass(frozen=True)
 class DemoCase:
-    """A new clip of `walker`, and what was made of it."""
+    """One clip that `demo` identified.
+
+    Attributes
+    ----------
+    scene : str
+        What the clip shows, in words.
+    walker : str
+        Who really walks in it.
+    result : Identification
+        What was made of it.
+    """
 
     scene: str
     walker: str
@@ -41,15 +51,42 @@ class DemoCase:
 
 @dataclass(frozen=True)
 class Demo:
+    """What `demo` made.
+
+    Attributes
+    ----------
+    folder : Path
+        It holds the clips, the galleries and the picture.
+    picture : Path
+        A PNG picture of the results.
+    cases : list of DemoCase
+        The clips that were identified.
+    """
+
     folder: Path
     picture: Path
     cases: list[DemoCase]
 
 
 def demo(out: PathLike | None = None) -> Demo:
-    """Film simulated walkers, enrol them from the side and in 3D, and identify new clips of them.
+    """Film four simulated walkers, enrol them from the side and in 3D, and identify new clips of them.
 
-    Everything is written to `out`, which must be new or empty; by default a new `gaitprint-demo` folder.
+    It needs no footage and no connection.
+
+    Parameters
+    ----------
+    out : path, optional
+        A new or empty folder. By default ``gaitprint-demo``, with a number after it if that exists.
+
+    Returns
+    -------
+    Demo
+        The results, and where the files are.
+
+    Raises
+    ------
+    InputError
+        If `out` is not empty.
     """
     names = (Path(f"gaitprint-demo-{number}" if number > 1 else "gaitprint-demo") for number in count(1))
     folder = new_folder(next(name for name in names if not name.exists()) if out is None else out)

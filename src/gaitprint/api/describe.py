@@ -23,11 +23,22 @@ _PASSES_IN_MEMORY = 256
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """`traits` are medians over the usable `passes`. Each has its `uncertainty`, or is `left_out` for a reason.
+    """What `describe` measured of one walker.
 
-    Attributes:
-        uncertainty: Half the width of each trait's 95% interval, in the trait's own unit.
-        left_out: For each trait that is None, why.
+    Attributes
+    ----------
+    walk : str
+        The footage, as it was named.
+    traits : Traits
+        Each is a median over the passes, in which precise passes count for more.
+    distinctiveness : Distinctiveness or None
+        How unusual the traits are in the gallery, if one was given.
+    passes : list of Walk or HullWalk
+        Those that could be measured.
+    uncertainty : Traits
+        Half the width of each trait's 95% interval, in the trait's own unit.
+    left_out : dict of {str: str}
+        For each trait that is None, why.
     """
 
     walk: str
@@ -47,10 +58,57 @@ def describe(
     plot: Path | None = None,
     report: Path | None = None,
 ) -> Description:
-    """One person's traits with their uncertainties, and with a `gallery` how unusual they are among its people.
+    """Measure a walker's cadence, stride, symmetry, posture and build.
 
-    A camera or a rig in `options` adds stature, stride and speed in metres. `plot` (SVG) and `report` (HTML) show the
-    longest pass's ellipses and their series. Raises `InputError` if no pass is usable.
+    Each trait comes with its uncertainty, or is left out with the reason.
+
+    Parameters
+    ----------
+    walk : Source
+        A video, a folder or archive of frames, a rig's folder, or passes that were read already. It must show one
+        person.
+    options : ReadOptions, optional
+        How the footage is read. A ``camera`` or a ``rig`` adds stature, stride and speed in metres.
+    gallery : path, optional
+        A gallery of five people or more, among whom to say how unusual the walker is.
+    passphrase : str, optional
+        That of an encrypted gallery.
+    plot : Path, optional
+        An SVG file to write, with the longest pass's seven ellipses and how they move.
+    report : Path, optional
+        An HTML page to write, with the traits and that plot.
+
+    Returns
+    -------
+    Description
+        The traits and their uncertainties.
+
+    Raises
+    ------
+    InputError
+        If no pass is usable, several people walk at once, the gallery is too small, or an output would replace a file
+        that gaitprint did not write.
+    UsageError
+        If the name of `plot` doesn't end in ``.svg``.
+
+    Notes
+    -----
+    Most traits need a view from the side, and cadence needs a frame rate. They describe a person; they are no weight of
+    evidence. See :doc:`/docs/describe`. The ellipses, and the idea of such a description, are from [1]_.
+
+    References
+    ----------
+    .. [1] Lily Lee, *Gait Analysis for Classification*, PhD thesis, MIT, 2002, sections 2.2 and 7.4.
+
+    Examples
+    --------
+    >>> import gaitprint
+    >>> from gaitprint.simulation import side_walk
+    >>> found = gaitprint.describe(side_walk(1))
+    >>> 90 < found.traits.cadence_steps_per_min < 130
+    True
+    >>> "stature_m" in found.left_out
+    True
     """
     if plot and Path(plot).suffix.lower() != ".svg":
         raise UsageError(f"the plot is an SVG file, so its name must end in .svg, unlike {plot}")

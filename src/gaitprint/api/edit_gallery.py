@@ -12,9 +12,20 @@ from gaitprint.gallery.store import open_gallery
 
 @dataclass(frozen=True)
 class Change:
-    """`walk_ids` are the walks that were changed, and `recordings` counts the capture stations' that followed.
+    """What `rename`, `move_walk` or `set_consent` changed.
 
-    They were those of `former_name`, and are now those of `name`, who `is_new` if no one had that name before.
+    Attributes
+    ----------
+    name : str
+        Whose the walks are now.
+    former_name : str
+        Whose they were.
+    is_new : bool
+        Whether no one had `name` before.
+    walk_ids : list of int
+        The walks that were changed.
+    recordings : int
+        How many of the capture stations' recordings were changed with them.
     """
 
     name: str
@@ -29,15 +40,30 @@ def rename(
 ) -> Change:
     """Give a person another name, in the gallery, its cases and their capture recordings.
 
-    Args:
-        gallery: The gallery's file.
-        old: Someone in `list_people` or `list_unenrolled`.
-        new: Their name from now on.
-        merge: If someone has that name already, take the two for one person.
-        passphrase: Of an encrypted gallery.
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    old : str
+        Someone in `list_people` or `list_unenrolled`.
+    new : str
+        Their name from now on.
+    merge : bool, default False
+        If someone has that name already, take the two for one person.
+    passphrase : str, optional
+        That of an encrypted gallery.
 
-    Raises:
-        InputError: There is no one named `old`, or `new` is taken. Nothing is changed.
+    Returns
+    -------
+    Change
+        The walks and recordings that have the new name.
+
+    Raises
+    ------
+    InputError
+        If no one is named `old`, or `new` is taken. Nothing is changed.
+    UsageError
+        If a name is empty, too long or holds a control character.
     """
     old, new = canonical_name(old), canonical_name(new)
     with open_gallery(gallery, passphrase=passphrase) as store, store.database.transaction():
@@ -54,16 +80,30 @@ def rename(
 
 
 def move_walk(gallery: str | os.PathLike[str], walk_id: int, name: str, *, passphrase: str | None = None) -> Change:
-    """File a walk, and its capture recording, under another person, who may be new.
+    """File a walk, and its capture recording, under another person.
 
-    Args:
-        gallery: The gallery's file.
-        walk_id: The walk's id in `list_walks`, which it keeps.
-        name: Who really walks in it.
-        passphrase: Of an encrypted gallery.
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    walk_id : int
+        The walk's id in `list_walks`, which it keeps.
+    name : str
+        Who really walks in it. They may be new to the gallery.
+    passphrase : str, optional
+        That of an encrypted gallery.
 
-    Raises:
-        InputError: There is no such walk.
+    Returns
+    -------
+    Change
+        Whose it was, and whose it is.
+
+    Raises
+    ------
+    InputError
+        If there is no such walk.
+    UsageError
+        If `name` is empty, too long or holds a control character.
     """
     name = canonical_name(name)
     with open_gallery(gallery, passphrase=passphrase) as store, store.database.transaction():
@@ -76,17 +116,32 @@ def move_walk(gallery: str | os.PathLike[str], walk_id: int, name: str, *, passp
 def set_consent(
     gallery: str | os.PathLike[str], name: str, note: str, *, walk_id: int | None = None, passphrase: str | None = None
 ) -> Change:
-    """Replace the consent note of a person's walks, and of the capture recordings that they were read from.
+    """Replace the consent note of a person's walks, and of their capture recordings.
 
-    Args:
-        gallery: The gallery's file.
-        name: Who is enrolled.
-        note: The new note; it may be empty.
-        walk_id: Change only this walk, by its id in `list_walks`.
-        passphrase: Of an encrypted gallery.
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    name : str
+        Who is enrolled.
+    note : str
+        The new note. It may be empty.
+    walk_id : int, optional
+        Change only this walk, by its id in `list_walks`.
+    passphrase : str, optional
+        That of an encrypted gallery.
 
-    Raises:
-        InputError: No one of that name is enrolled, or the walk is not theirs.
+    Returns
+    -------
+    Change
+        The walks and recordings that have the new note.
+
+    Raises
+    ------
+    InputError
+        If no one of that name is enrolled, or the walk is not theirs.
+    UsageError
+        If `note` is not text.
     """
     name = canonical_name(name)
     if not isinstance(note, str):

@@ -23,7 +23,21 @@ from gaitprint.recognition.enrolment import doubt_of_one_walker, enrolled_origin
 
 @dataclass(frozen=True)
 class EnrolmentRequest:
-    """One WALK to store under `name`. `consent` and `confirm` are as in `enroll`."""
+    """One walk for `enroll_all` to store.
+
+    Parameters
+    ----------
+    name : str
+        Who walks.
+    walk : Source
+        A video, a folder or archive of frames, a rig's folder, or passes that were read already.
+    options : ReadOptions, optional
+        How the footage is read. By default all of it, with the segmenter ``auto``.
+    consent : str, optional
+        A note on the lawful basis, which is kept with the walk.
+    confirm : bool, default False
+        Store it even if it would give a `DoubtfulEnrolmentError`.
+    """
 
     name: str
     walk: Source
@@ -34,7 +48,23 @@ class EnrolmentRequest:
 
 @dataclass(frozen=True)
 class Enrolment:
-    """`added` is False where the gallery held this footage already; `copy_of` names it if as another file."""
+    """What became of one walk that was given to `enroll`.
+
+    Attributes
+    ----------
+    walk : str
+        The footage, as it was named.
+    name : str
+        The person, as the gallery spells them.
+    added : bool
+        False if the gallery held this footage already.
+    passes : int
+        How many passes were found in it.
+    frames : int
+        The usable frames in all of them.
+    copy_of : str or None
+        The enrolled file of which this one is a copy, if that is why it was not added.
+    """
 
     walk: str
     name: str
@@ -54,24 +84,59 @@ def enroll(
     confirm: bool = False,
     passphrase: str | None = None,
 ) -> Enrolment:
-    """Store every pass of one person in `walk`, creating the gallery if need be.
+    """Store one person's walk in a gallery, creating the gallery if need be.
 
-    Args:
-        gallery: The gallery's file.
-        name: Who walks.
-        walk: A video, a folder or archive of frames, a rig's folder, or passes that were read already.
-        options: How to read it.
-        consent: A free note on the lawful basis, kept with the walk.
-        confirm: Store it even if it would raise `DoubtfulEnrolmentError`.
-        passphrase: Of an encrypted gallery.
+    Every pass in the footage is stored, as silhouettes or, with a rig, as hulls. No colour picture is kept.
 
-    Returns:
-        What was stored. Enrolling the same footage again, or a copy of it, stores nothing.
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    name : str
+        Who walks, in 1 to 200 characters. A name that is enrolled already gets one more walk.
+    walk : Source
+        A video, a folder or archive of frames, a rig's folder, or passes that were read already.
+    options : ReadOptions, optional
+        How the footage is read. By default all of it, with the gallery's segmenter where that works.
+    consent : str, optional
+        A note on the lawful basis, which is kept with the walk.
+    confirm : bool, default False
+        Store it even if it would raise `DoubtfulEnrolmentError`.
+    passphrase : str, optional
+        That of an encrypted gallery. A new gallery is encrypted with it.
 
-    Raises:
-        DoubtfulEnrolmentError: Its passes are plainly of different people, or plainly not of the person enrolled
-            under that name, or it looks like a copy of someone else's walk.
-        InputError: The footage is unusable, or the very file is enrolled under another name.
+    Returns
+    -------
+    Enrolment
+        What was stored. The same footage, or a copy of it, is not stored twice.
+
+    Raises
+    ------
+    DoubtfulEnrolmentError
+        If the passes are plainly of different people or plainly not of the person enrolled under that name, or if the
+        walk looks like a copy of someone else's.
+    InputError
+        If the gallery or the footage is unusable, or this very file is enrolled under another name.
+    UsageError
+        If `name` is empty, too long or holds a control character.
+
+    See Also
+    --------
+    enroll_all : Many walks, on every core.
+    forget : Erase a person again.
+
+    Notes
+    -----
+    The checks find plain mistakes only. A walk of the wrong person can pass them, so look at who walks.
+
+    Examples
+    --------
+    >>> import gaitprint
+    >>> from gaitprint.simulation import side_walk
+    >>> gaitprint.enroll("new.gallery", "p01", side_walk(1), consent="form 17").added
+    True
+    >>> gaitprint.enroll("new.gallery", "p01", side_walk(1)).added
+    False
     """
     request = EnrolmentRequest(name, walk, options or ReadOptions(), consent, confirm)
     (result,) = enroll_all(gallery, [request], passphrase=passphrase)
@@ -83,7 +148,40 @@ def enroll(
 def enroll_all(
     gallery: PathLike, requests: Sequence[EnrolmentRequest], *, passphrase: str | None = None
 ) -> Iterator[Enrolment | InputError]:
-    """Read walks on every core and yield each outcome, in order, once it is safely on disk. Lazy: iterate to enrol."""
+    """Store many walks, which are read on every core.
+
+    Nothing happens until you iterate over the result.
+
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file. A new one is made when the first usable walk has been read.
+    requests : list of EnrolmentRequest
+        The walks and their people, as from `manifest_requests`.
+    passphrase : str, optional
+        That of an encrypted gallery. A new gallery is encrypted with it.
+
+    Yields
+    ------
+    Enrolment or InputError
+        One for each request, in order. An enrolment is on disk by then. A walk that `enroll` would refuse gives its
+        error, and the rest go on.
+
+    Raises
+    ------
+    InputError
+        If the gallery itself can't be read or written.
+    UsageError
+        If any name is not valid. Nothing is stored then.
+
+    Examples
+    --------
+    >>> import gaitprint
+    >>> from gaitprint.simulation import side_walk
+    >>> requests = [gaitprint.EnrolmentRequest(f"p{n}", side_walk(n)) for n in (1, 2)]
+    >>> [outcome.name for outcome in gaitprint.enroll_all("new.gallery", requests)]
+    ['p1', 'p2']
+    """
     names = [canonical_name(request.name) for request in requests]
     read = partial(_examine, Path.cwd())
     with ExitStack() as stack:
@@ -121,7 +219,29 @@ def enroll_all(
 def manifest_requests(
     manifest: PathLike, options: ReadOptions, consent: str = "", *, confirm: bool = False
 ) -> list[EnrolmentRequest]:
-    """A request for each row of a walks.csv whose role is gallery or empty."""
+    """List the walks that a walks.csv gives for enrolment.
+
+    Parameters
+    ----------
+    manifest : path
+        The walks.csv; see :doc:`/docs/formats`.
+    options : ReadOptions
+        How every walk is read. A row's own rate, part and stream override it.
+    consent : str, optional
+        A note for every walk. By default each row's ``consent`` column.
+    confirm : bool, default False
+        As in `enroll`.
+
+    Returns
+    -------
+    list of EnrolmentRequest
+        One for each row whose role is ``gallery`` or empty, for `enroll_all`.
+
+    Raises
+    ------
+    InputError
+        If the file can't be read, or has no such row.
+    """
     rows = [row for row in read_manifest(Path(manifest)) if row.role != "probe"]
     if not rows:
         raise InputError(manifest, "no row has the role gallery, or no role", "mark the rows to enrol as gallery")

@@ -23,18 +23,31 @@ _PAPER, _INK = np.array([246, 246, 244]), np.array([52, 84, 120])
 class EnrolledWalk:
     """One enrolled recording, or part of one.
 
-    Attributes:
-        id: What `move_walk`, `set_consent` and `forget` know it by. It is never used again.
-        name: Whose it is.
-        file, sha256: The footage's name without its folders, and its hash.
-        start_s, end_s, track: The part that was asked for; None for no limit.
-        pass_ids: Its crossings of the view.
-        frames: In all its passes.
-        in_3d: Whether a rig carved it.
-        segmenter: What made its masks; empty if the gallery's release didn't record that.
-        turn_deg, elevation_deg: The view of its longest pass, both 0 from the side at the walker's level, and a turn
-            of 90 from the front or rear. None in 3D, and where the walk doesn't show it.
-        consent: The note on the lawful basis.
+    Attributes
+    ----------
+    id : int
+        What `move_walk`, `set_consent` and `forget` know it by. It is never used again.
+    name : str
+        Whose it is.
+    file, sha256 : str
+        The footage's name without its folders, and its hash.
+    start_s, end_s : float or None
+        The part that was asked for, in seconds. None is no limit.
+    track : int or None
+        The one pass that was asked for.
+    pass_ids : list of int
+        Its crossings of the view.
+    frames : int
+        The frames in all its passes.
+    in_3d : bool
+        Whether a rig carved it.
+    segmenter : str
+        What made its masks. It is empty if the release that enrolled it didn't record that.
+    turn_deg, elevation_deg : int or None
+        The view of its longest pass, in degrees. Both are 0 from the side at the walker's level, and the turn is 90
+        from the front or rear. None in 3D, and where the walk doesn't show it.
+    consent : str
+        The note on the lawful basis.
     """
 
     id: int
@@ -54,17 +67,33 @@ class EnrolledWalk:
 
     @property
     def view(self) -> str:
-        """In words."""
+        """The view in words."""
         if self.turn_deg is None or self.elevation_deg is None:
             return "3D" if self.in_3d else "unknown"
         return f"turn {self.turn_deg}°, elevation {self.elevation_deg}°"
 
 
 def list_walks(gallery: PathLike, name: str, *, passphrase: str | None = None) -> list[EnrolledWalk]:
-    """One person's walks, in the order of enrolment.
+    """List one person's walks.
 
-    Raises:
-        InputError: No one of that name is enrolled.
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    name : str
+        Who is enrolled.
+    passphrase : str, optional
+        That of an encrypted gallery.
+
+    Returns
+    -------
+    list of EnrolledWalk
+        In the order of enrolment.
+
+    Raises
+    ------
+    InputError
+        If the gallery can't be read, or no one of that name is enrolled.
     """
     with open_gallery(gallery, passphrase=passphrase) as store:
         return walks_of(store, name)

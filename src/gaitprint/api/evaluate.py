@@ -26,17 +26,62 @@ def evaluate(
     cache: bool = True,
     outputs: Outputs | None = None,
 ) -> Evaluation:
-    """Match a data set's probes against its gallery, as `identify` does with `one_person`.
+    """Measure how well methods recognise the people of a data set.
 
-    Args:
-        dataset: A walks.csv, or a folder or archive in a known layout.
-        protocol: A standard name, a TOML file or a `Protocol`; by default the data set's own.
-        rank_by: Whether people or walks are ranked, in place of what the protocol says.
-        options: How every walk is read. With a rig, the rows that are folders of its cameras' footage are carved.
-        cameras: Calibrations, from which a row's `camera` column picks; or one camera for all.
-        evidence: Whether to add open-set rates and the cost of likelihood ratios; up to three times as slow.
-        cache: Whether silhouettes, hulls and signatures stay on disk for later runs; see `clear_cache`.
-        outputs: Where to write the report, the scores and the plots.
+    A protocol splits the walks into a gallery and probes. Each probe is matched as `identify` does with ``one_person``,
+    and never against its own recording.
+
+    Parameters
+    ----------
+    dataset : path
+        A walks.csv, or a folder or archive in a known layout.
+    methods : list of str or Matcher, default ("auto",)
+        The methods to measure, each as in `identify`.
+    protocol : str or path or Protocol, optional
+        A standard name such as ``"cross-day"``, a TOML file, or your own. By default a published set's own; else the
+        rows' roles; else every walk against the others.
+    rank_by : {"person", "walk"}, optional
+        Whether the gallery's people or its walks are ranked. By default as the protocol says.
+    options : ReadOptions, optional
+        How every walk is read. With a rig, the rows that are folders of its cameras' footage are carved.
+    cameras : tuple of Camera, or Camera, optional
+        Calibrations, from which each row's ``camera`` column picks; or one camera for all rows.
+    evidence : bool, default False
+        Also test decisions and likelihood ratios. It takes up to three times as long.
+    cache : bool, default True
+        Keep silhouettes, hulls and signatures on disk for later runs. They are biometric data, which `clear_cache`
+        erases.
+    outputs : Outputs, optional
+        Where to write the report, the scores and the plots.
+
+    Returns
+    -------
+    Evaluation
+        The rates of each method in each condition, with their intervals.
+
+    Raises
+    ------
+    InputError
+        If the data set or the protocol can't be read, they don't fit each other, or an output can't be written.
+    UsageError
+        If there is no such method or protocol.
+
+    Notes
+    -----
+    An unusable probe raises nothing: it counts as wrong, and is listed in the result's ``failures``. With few people
+    the intervals are wide, so quote them. Ranks and the random baseline follow [1]_. See :doc:`/docs/evaluation`.
+
+    References
+    ----------
+    .. [1] Lily Lee, *Gait Analysis for Classification*, PhD thesis, MIT, 2002, section 4.3.
+
+    Examples
+    --------
+    >>> import gaitprint
+    >>> written = gaitprint.simulate("set", gaitprint.SetPlan(people=2, gallery_walks=1), masks=True)
+    >>> (result,) = gaitprint.evaluate(written.manifest, methods=["gei"], cache=False).results
+    >>> result.method, result.probes
+    ('gei', 2)
     """
     methods = [methods] if isinstance(methods, str) else methods
     require_known(methods)

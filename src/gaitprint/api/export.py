@@ -20,7 +20,30 @@ from gaitprint.intake.sources import PathLike
 
 
 def export(gallery: PathLike, name: str, out: PathLike, *, passphrase: str | None = None) -> Person:
-    """Write person.json and a folder for each pass to `out`, which must be new or empty. See docs/formats.md."""
+    """Write out all that a gallery holds on one person, in open formats.
+
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    name : str
+        Who is enrolled.
+    out : path
+        A new or empty folder, which only its owner can read. It gets ``person.json`` and a folder for each pass; see
+        :doc:`/docs/formats`.
+    passphrase : str, optional
+        That of an encrypted gallery. The export itself is not encrypted.
+
+    Returns
+    -------
+    Person
+        How much was written.
+
+    Raises
+    ------
+    InputError
+        If no one of that name is enrolled, or `out` is not empty or can't be written. No half export is left.
+    """
     with open_gallery(gallery, passphrase=passphrase) as store:
         (person,), folder = store.people(name), new_folder(out)
         folder.chmod(0o700)

@@ -20,7 +20,19 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Erasure(Person):
-    """What was erased of a person: their walks, the capture stations' `recordings`, and whole `cases`."""
+    """What `forget` erased.
+
+    Attributes
+    ----------
+    name : str
+        Whose it was.
+    walks, hull_walks, passes, frames : int
+        How much, counted as in `Person`.
+    recordings : int
+        The capture stations' recordings.
+    cases : int
+        The cases that were erased whole.
+    """
 
     recordings: int
     cases: int
@@ -28,7 +40,17 @@ class Erasure(Person):
 
 @dataclass(frozen=True)
 class Unenrolled:
-    """Someone without a walk in the gallery, of whom there are capture `recordings`, or whom `cases` mention."""
+    """Someone who has no walk in a gallery, but of whom it knows.
+
+    Attributes
+    ----------
+    name : str
+        As `forget` and `rename` take it.
+    recordings : int
+        The capture stations' recordings of them.
+    cases : int
+        The cases that mention them.
+    """
 
     name: str
     recordings: int
@@ -36,16 +58,48 @@ class Unenrolled:
 
 
 def list_people(gallery: str | os.PathLike[str], *, passphrase: str | None = None) -> list[Person]:
-    """Everyone who is enrolled, in alphabetical order."""
+    """List everyone who is enrolled in a gallery.
+
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    passphrase : str, optional
+        That of an encrypted gallery.
+
+    Returns
+    -------
+    list of Person
+        In alphabetical order.
+
+    Raises
+    ------
+    InputError
+        If the gallery can't be read.
+    """
     with open_gallery(gallery, passphrase=passphrase) as store:
         return store.people()
 
 
 def list_unenrolled(gallery: str | os.PathLike[str], *, passphrase: str | None = None) -> list[Unenrolled]:
-    """Everyone else whom `forget` can erase: people who were recorded but never enrolled, or are only in cases.
+    """List everyone else whom `forget` can erase: people who were only recorded, or are only in cases.
 
-    Raises:
-        InputError: The gallery can't be read. A station's list that can't be read gives a warning.
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    passphrase : str, optional
+        That of an encrypted gallery.
+
+    Returns
+    -------
+    list of Unenrolled
+        In alphabetical order.
+
+    Raises
+    ------
+    InputError
+        If the gallery can't be read. A station's list that can't be read gives only a warning.
     """
     with open_gallery(gallery, passphrase=passphrase) as store:
         recorded = Counter[str]()
@@ -70,22 +124,47 @@ def forget(
     keep_recordings: bool = False,
     passphrase: str | None = None,
 ) -> Erasure:
-    """Erase a person or one of their walks, with all that was derived from it and the capture stations' videos of it.
+    """Erase a person or one of their walks, for good.
 
-    The cache of evaluations and the temporary files of killed commands go too: neither says whose masks it holds.
+    All that was derived from it goes too, and so do the capture stations' videos of it. The cache of evaluations and
+    the temporary files of killed commands are cleared, as neither says whose masks it holds.
 
-    Args:
-        gallery: The gallery's file.
-        name: Someone in `list_people` or `list_unenrolled`.
-        walk_id: Erase only this walk, by its id in `list_walks`.
-        keep_recordings: Leave the capture stations' folders as they are.
-        passphrase: Of an encrypted gallery.
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    name : str
+        Someone in `list_people` or `list_unenrolled`.
+    walk_id : int, optional
+        Erase only this walk, by its id in `list_walks`.
+    keep_recordings : bool, default False
+        Leave the capture stations' folders as they are.
+    passphrase : str, optional
+        That of an encrypted gallery.
 
-    Returns:
+    Returns
+    -------
+    Erasure
         How much was erased.
 
-    Raises:
-        InputError: There is nothing of that person, or the walk is not theirs.
+    Raises
+    ------
+    InputError
+        If there is nothing of that person, or the walk is not theirs.
+
+    Notes
+    -----
+    It doesn't ask first. It can't reach your own footage, backups, reports or exports; see :doc:`/docs/privacy`.
+
+    Examples
+    --------
+    >>> import gaitprint
+    >>> from gaitprint.simulation import side_walk
+    >>> _ = gaitprint.enroll("new.gallery", "p01", side_walk(1))
+    >>> gaitprint.forget("new.gallery", "p01").walks
+    1
+    >>> gaitprint.list_people("new.gallery")
+    []
     """
     name = canonical_name(name)
     with open_gallery(gallery, passphrase=passphrase) as store:

@@ -22,7 +22,17 @@ MeshFormat = Literal["glb", "ply"]
 
 @dataclass(frozen=True, eq=False)
 class Reconstruction:
-    """`meshes` has a file for each frame of `walk`."""
+    """What `reconstruct` made.
+
+    Attributes
+    ----------
+    walk : HullWalk
+        The hulls, with their times and the cameras that carved them.
+    meshes : list of Path
+        A file for each of its frames.
+    video : Path
+        A video that turns round the hulls.
+    """
 
     walk: HullWalk
     meshes: list[Path]
@@ -37,10 +47,47 @@ def reconstruct(
     mesh_format: MeshFormat = "glb",
     person: bool = True,
 ) -> Reconstruction:
-    """Carve what `options.rig` filmed, and write `hull-0001.glb`... and `turntable.mp4` into a new folder.
+    """Carve what a rig filmed into a mesh for each frame, and a turntable video.
 
-    The subject needn't walk, and one still from each camera is enough. Without `person` it may be any object,
-    anywhere. Meshes are in metres, in the rig's world: a PLY has z up, and a GLB is turned to that format's y up.
+    The subject needn't walk, and one still from each camera is enough. It needs the ``mesh`` extra.
+
+    Parameters
+    ----------
+    source : path
+        A folder or archive with footage from each camera, named after it.
+    out : path
+        A new or empty folder. It gets ``hull-0001.glb`` and so on, and ``turntable.mp4``.
+    options : ReadOptions
+        Its ``rig`` has the cameras, and its ``voxel_m`` sets the detail.
+    mesh_format : {"glb", "ply"}, default "glb"
+        Both are in metres, in the rig's world. A PLY has z up, and a GLB is turned to that format's y up.
+    person : bool, default True
+        Require an upright person on the floor, which catches most wrong calibrations. If False it may be any object,
+        anywhere.
+
+    Returns
+    -------
+    Reconstruction
+        The hulls and the files.
+
+    Raises
+    ------
+    InputError
+        If the footage can't be read, the calibration doesn't fit it, or `out` is not empty.
+    UsageError
+        If `options` has no rig, or the extra is not installed.
+
+    Notes
+    -----
+    The shape is a visual hull [1]_ [2]_: all that lies inside every camera's silhouette. It has no hollows, and few
+    cameras make it fatter than the subject.
+
+    References
+    ----------
+    .. [1] A. Laurentini, "The visual hull concept for silhouette-based image understanding", IEEE Transactions on
+       Pattern Analysis and Machine Intelligence 16(2), 150-162, 1994.
+    .. [2] Fatimah Abdulsattar, *Identification by a Hybrid 3D/2D Gait Recognition Algorithm*, PhD thesis, University of
+       Southampton, 2016, section 3.2.1.3 and appendix A.
     """
     if not find_spec("trimesh"):
         raise UsageError("writing meshes needs trimesh: install gaitprint[mesh]")

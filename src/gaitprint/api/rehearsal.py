@@ -26,13 +26,39 @@ _ZONE_INSET_S = 0.15
 
 
 class Rehearsal:
-    """Sends made-up people, the same as `simulate` makes, along the route that the rig sees best."""
+    """Simulated cameras that `rehearse` is streaming, through which you can send people.
+
+    The people are those that `simulate` makes, and they take the route that the rig sees best.
+
+    Attributes
+    ----------
+    streams : object
+        The streams. Their clock reads ``streams.now_s``, and the scene is empty from ``streams.empty_from_s``.
+    """
 
     def __init__(self, streams: StreamedRig, stage: Stage) -> None:
         self.streams, self._stage, self._takes = streams, stage, Counter[int]()
 
     def send(self, person: int) -> tuple[Performance, float]:
-        """Queue a new walk by the person of this number, from 1. Returns it, and its start on the streams' clock."""
+        """Queue a new walk by one person.
+
+        Parameters
+        ----------
+        person : int
+            Their number, from 1.
+
+        Returns
+        -------
+        performance : Performance
+            The walk, with the truth about it.
+        start_s : float
+            When it starts, in seconds on the streams' clock.
+
+        Raises
+        ------
+        UsageError
+            If `person` is under 1.
+        """
         if person < 1:
             raise UsageError("people are numbered from 1")
         performance = PlannedWalk(Person.numbered(person), self._takes[person], "gallery", "straight", 1).performed(
@@ -46,7 +72,33 @@ class Rehearsal:
 def rehearse(
     rig: str | os.PathLike[str], settings: str | os.PathLike[str], *, fps: float = 25.0, overwrite: bool = False
 ) -> Iterator[Rehearsal]:
-    """Stream a camera file's simulated views on loopback, and write their settings file, with zones."""
+    """Stream simulated cameras during a ``with`` block, to try a `Station` without real ones.
+
+    The streams stay on this machine.
+
+    Parameters
+    ----------
+    rig : path
+        The camera file to simulate.
+    settings : path
+        The station's settings file to write. It names the streams, and has an entry and an exit zone.
+    fps : float, default 25.0
+        Frames a second, from 5 to 60.
+    overwrite : bool, default False
+        Replace `settings` if it exists.
+
+    Yields
+    ------
+    Rehearsal
+        It sends people through the scene.
+
+    Raises
+    ------
+    InputError
+        If the rig can't be read or sees too little floor, or `settings` exists.
+    UsageError
+        If `fps` is out of range.
+    """
     if not _RATES[0] <= fps <= _RATES[1]:
         raise UsageError(f"the frame rate must be from {_RATES[0]} to {_RATES[1]}, not {fps}")
     cameras, path = read_rig(rig), new_file(settings, overwrite=overwrite)

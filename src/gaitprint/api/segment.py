@@ -30,13 +30,20 @@ _FRAMES_FOR_RATE = 300
 
 @dataclass(frozen=True, eq=False)
 class SegmentedPass:
-    """One pass and where its masks were written.
+    """One pass that `segment` found, and where its masks are.
 
-    Attributes:
-        direction: +1 for rightwards, -1 for leftwards; if `head_on`, for towards the camera and away from it.
-        step_period: In the walk's unit of time, or None if it has no clear rhythm.
-        masks: A folder of PNG files, named by frame number.
-        mask_video: The same masks with their frame rate, if the footage has one.
+    Attributes
+    ----------
+    walk : Walk
+        Its silhouettes and times.
+    direction : int
+        +1 for rightwards and -1 for leftwards. If `head_on`, +1 is towards the camera.
+    step_period : float or None
+        The time of a step, in seconds, or in frames if the footage has no rate. None without a clear rhythm.
+    masks : Path
+        A folder of PNG files, named by frame number.
+    mask_video : Path or None
+        The same masks with their frame rate, if the footage has one.
     """
 
     walk: Walk
@@ -47,11 +54,22 @@ class SegmentedPass:
 
     @property
     def head_on(self) -> bool:
+        """Whether the person walks towards the camera or away from it, and not across the view."""
         return is_head_on(self.walk)
 
 
 @dataclass(frozen=True, eq=False)
 class Segmentation:
+    """What `segment` wrote.
+
+    Attributes
+    ----------
+    passes : list of SegmentedPass
+        In order of appearance.
+    preview : Path
+        The footage, with each pass tinted and numbered.
+    """
+
     passes: list[SegmentedPass]
     preview: Path
 
@@ -59,7 +77,40 @@ class Segmentation:
 def segment(
     source: str | os.PathLike[str], out: str | os.PathLike[str], options: ReadOptions | None = None
 ) -> Segmentation:
-    """Write `track-01/`, `track-01.mkv`... and `preview.mp4` into a new or empty folder. Each track is a WALK."""
+    """Find the people in a clip, and write each pass's masks and a preview video.
+
+    Parameters
+    ----------
+    source : path
+        A video, or a folder or archive of frames, from one camera.
+    out : path
+        A new or empty folder. It gets ``preview.mp4``, and for each pass ``track-01/``, ``track-01.mkv`` and so on.
+        Either of those can be read again as a walk.
+    options : ReadOptions, optional
+        How the footage is read. By default all of it, with the segmenter ``auto``.
+
+    Returns
+    -------
+    Segmentation
+        The passes and their files.
+
+    Raises
+    ------
+    InputError
+        If the footage can't be read or shows no usable walk, or `out` is not empty.
+    UsageError
+        If `options` has a rig; use `reconstruct` for that.
+
+    See Also
+    --------
+    read_passes : The same passes, with no files.
+    segment_dataset : Many walks at once.
+
+    Notes
+    -----
+    The preview shows faces, and `forget` doesn't know of these files. Masks don't say that the camera moved, so enrol a
+    hand-held clip itself and not its masks.
+    """
     if options and options.rig:
         raise UsageError("segment takes one camera's footage; for a rig, use reconstruct")
     folder = new_folder(out)

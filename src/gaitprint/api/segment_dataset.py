@@ -27,7 +27,25 @@ _LABELS = ("subject", "role", "condition", "day", "camera", "sex", "recording")
 
 @dataclass(frozen=True)
 class SegmentedWalk:
-    """One walk of a data set. `paths` has its folder of masks or, for OpenGait, a file for each pass."""
+    """One walk that `segment_dataset` wrote.
+
+    Attributes
+    ----------
+    walk : str
+        As the data set names it.
+    subject : str
+        Who walks.
+    segmenter : str
+        What made the masks of its longest pass.
+    passes : int
+        How many passes were found.
+    frames : int
+        The masks in all of them.
+    fps : float or None
+        Frames a second, if the footage has a rate.
+    paths : list of Path
+        Its folder of masks or, for OpenGait, a file for each pass.
+    """
 
     walk: str
     subject: str
@@ -63,16 +81,33 @@ def segment_dataset(
     *,
     opengait: bool = False,
 ) -> Iterator[SegmentedWalk | InputError]:
-    """Segment every walk of a data set on every core, and yield each outcome in order. Lazy: iterate to write.
+    """Write the masks of every walk of a data set, on every core.
 
-    Args:
-        dataset: A walks.csv, or a folder or archive of walks.
-        out: A new or empty folder. It gets `subject/walk/000001.png`... and a walks.csv with the same labels.
-        options: For every walk.
-        opengait: Write `subject/walk/view/view.pkl` instead, with one sequence of 64x64 silhouettes for each pass.
+    Nothing happens until you iterate over the result, and the walks.csv is written last.
 
-    Raises:
-        InputError: The data set can't be listed. A walk that is unusable yields its error, and the rest go on.
+    Parameters
+    ----------
+    dataset : path
+        A walks.csv, or a folder or archive in a known layout.
+    out : path
+        A new or empty folder. It gets ``subject/walk/000001.png`` and so on, and a walks.csv with the same labels.
+    options : ReadOptions, optional
+        How every walk is read.
+    opengait : bool, default False
+        Write ``subject/walk/view/view.pkl`` instead, with a sequence of 64x64 silhouettes for each pass.
+
+    Yields
+    ------
+    SegmentedWalk or InputError
+        One for each walk, in order. A walk that is unusable or shows several people at once gives its error, and the
+        rest go on.
+
+    Raises
+    ------
+    InputError
+        If the data set can't be listed, or `out` is not empty.
+    UsageError
+        If `options` has a rig or a track.
     """
     options = options or ReadOptions()
     if options.rig or options.track:

@@ -17,7 +17,26 @@ from gaitprint.matching.sex import Features, Kernel, SexModel, sex_features
 
 @dataclass(frozen=True, eq=False)
 class SexClassifier:
-    """Lee 2002, 5.1, for side views. It knows only people like those it learnt from; `study sex` tells how well."""
+    """A classifier of sex from side views, which you train on your own labelled walks.
+
+    Make one with `fit`. No trained model comes with gaitprint.
+
+    Attributes
+    ----------
+    model : object
+        The support vector machine. Its ``ranked_features`` has the p-value of each feature that is used, best first.
+    features : {"average", "harmonic"}
+        The ellipse features that it was trained on.
+
+    Notes
+    -----
+    It knows only people like those it learnt from, and no accuracy is claimed. The study ``sex`` measures it on your
+    data. The method is that of [1]_.
+
+    References
+    ----------
+    .. [1] Lily Lee, *Gait Analysis for Classification*, PhD thesis, MIT, 2002, section 5.1.
+    """
 
     model: SexModel
     features: Features
@@ -33,7 +52,35 @@ class SexClassifier:
         select: bool = True,
         options: ReadOptions | None = None,
     ) -> Self:
-        """Train on walks and one of two labels for each. `select` keeps the features that ANOVA ranks best."""
+        """Train a classifier.
+
+        Parameters
+        ----------
+        walks : list of Source
+            Side views, each of one person.
+        labels : list of str
+            One of two labels for each walk. Both count the same, however many walks they have.
+        features : {"average", "harmonic"}, default "average"
+            The ellipses' means and spreads, or their rhythms.
+        kernel : {"linear", "gaussian", "polynomial"}, default "linear"
+            That of the support vector machine. The polynomial is quadratic.
+        select : bool, default True
+            Keep only the features that an analysis of variance ranks best.
+        options : ReadOptions, optional
+            How every walk is read.
+
+        Returns
+        -------
+        SexClassifier
+            The trained classifier.
+
+        Raises
+        ------
+        InputError
+            If a walk is unusable.
+        UsageError
+            If there is not one label for each walk, there are not two different labels, or an option is unknown.
+        """
         if len(walks) != len(labels):
             raise UsageError(f"there are {len(walks)} walks but {len(labels)} labels")
         if features not in get_args(Features) or kernel not in get_args(Kernel):
@@ -42,6 +89,25 @@ class SexClassifier:
         return cls(SexModel(vectors, labels, features, kernel=kernel, select=select), features)
 
     def predict(self, walks: Sequence[Source], *, options: ReadOptions | None = None) -> list[str]:
+        """Label some walks.
+
+        Parameters
+        ----------
+        walks : list of Source
+            Side views, each of one person.
+        options : ReadOptions, optional
+            How every walk is read.
+
+        Returns
+        -------
+        list of str
+            One of the two labels for each walk. There is no "unsure".
+
+        Raises
+        ------
+        InputError
+            If a walk is unusable.
+        """
         return self.model.predict(_vectors(walks, self.features, options)) if walks else []
 
 

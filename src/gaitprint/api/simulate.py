@@ -22,7 +22,19 @@ _RATES = (1, 240)
 
 @dataclass(frozen=True)
 class SimulatedSet:
-    """The files that describe a set, and how many rows its walks.csv has of each role."""
+    """What `simulate` wrote.
+
+    Attributes
+    ----------
+    manifest : Path
+        The walks.csv.
+    rig : Path or None
+        The camera file of the rig, if the stage has one.
+    cameras : Path or None
+        That of the cameras which film alone, if it has any.
+    gallery_walks, probes : int
+        How many rows of each role the walks.csv has.
+    """
 
     manifest: Path
     rig: Path | None
@@ -40,10 +52,40 @@ def simulate(
     shadow: bool = False,
     fps: float = 25.0,
 ) -> SimulatedSet:
-    """Write videos of made-up people into a new folder, with walks.csv and the cameras' files.
+    """Write a data set of made-up walkers, with a walks.csv and the cameras' files.
 
-    By default ten people cross a side view in colour. Colour clips start with half a second of the empty scene.
-    Beside the usual columns, walks.csv has each walk's true cadence, stride and stature.
+    Beside the usual columns, the walks.csv has each walk's true cadence, stride and stature.
+
+    Parameters
+    ----------
+    out : path
+        A new or empty folder.
+    plan : SetPlan, optional
+        Who walks and how often. By default ten people, with two gallery walks and one probe each.
+    stage : Stage, optional
+        The cameras and the route. By default one side view.
+    masks : bool, default False
+        Write exact masks in place of colour video. Colour clips start with half a second of the empty scene.
+    shadow : bool, default False
+        Cast a shadow on the floor, in colour video.
+    fps : float, default 25.0
+        Frames a second, from 1 to 240.
+
+    Returns
+    -------
+    SimulatedSet
+        The files that describe the set.
+
+    Raises
+    ------
+    InputError
+        If `out` is not empty, or a camera's pictures are too large.
+    UsageError
+        If `fps` is out of range, masks are to have a shadow, or a camera's name can't name a file.
+
+    Notes
+    -----
+    Simulated footage flatters every method. Use it to try things out, and not to claim an accuracy.
     """
     plan, stage = plan or SetPlan(), stage or Stage.side()
     if not _RATES[0] <= fps <= _RATES[1]:

@@ -38,10 +38,40 @@ _PREVIEW_WIDTHS_PX = (16, 4096)
 
 @dataclass(frozen=True)
 class StationStatus:
-    """`plan`, `subject`, the counts and `fault` are the latest session's; `walks` and `missed` are all the station's.
+    """What a `Station` is doing.
 
-    A station is "waiting" for someone to enter. `background` is the empty shot that a walk would get with the cameras
-    that are live now, if any, and `background_time` is when it was taken.
+    Attributes
+    ----------
+    state : {"idle", "waiting", "recording"}
+        It is waiting until someone crosses the entry zone.
+    subject : str
+        That of the latest session, or empty.
+    walks_done : int
+        How many walks that session has recorded.
+    walks_wanted : int or None
+        How many it was to record.
+    has_zones : bool
+        Whether the settings have an entry and an exit zone.
+    background : str
+        The empty shot that a walk would get with the cameras that are live now, or empty.
+    fault : str
+        What went wrong in the latest session, or empty.
+    cameras : list of CameraStatus
+        One for each camera.
+    walks : list of RecordedWalk
+        Those of all the station's sessions.
+    missed : list of MissedWalk
+        Those that were begun and not kept.
+    plan : SessionPlan or None
+        That of the latest session.
+    background_time : str
+        When `background` was taken, in ISO 8601.
+    connected : bool
+        Whether it holds its cameras.
+    enrolling : bool
+        Whether recorded walks are enrolled.
+    segmenter : str
+        How people are found in those walks.
     """
 
     state: Literal["idle", "waiting", "recording"]
@@ -62,17 +92,31 @@ class StationStatus:
 
 
 class Station:
-    """The cameras of a settings file, which connect in the background until `close`. Any thread may call it.
+    """A rig's live cameras, from which walks are recorded and enrolled.
 
-    Args:
-        settings: The station's settings file.
-        gallery: Is told where the recordings are, so that `forget` reaches them.
-        enroll: Whether each walk but the probes is enrolled in that gallery once it is recorded.
-        segmenter: How people are found in those walks, in place of the settings' `segmenter`.
-        passphrase: Of an encrypted gallery.
+    The cameras connect in the background. Use it in a ``with`` block, or call `close`. Any thread may call it.
 
-    Raises:
-        InputError: The settings, their rig, the gallery or the person model can't be used.
+    Parameters
+    ----------
+    settings : path
+        The station's settings file; see :doc:`/docs/capture`.
+    gallery : path, optional
+        It is told where the recordings are, so that `gaitprint.forget` reaches them.
+    enroll : bool, default True
+        Enrol each walk but the probes in that gallery, once it is recorded.
+    segmenter : str, optional
+        How people are found in those walks. By default as the settings say.
+    passphrase : str, optional
+        That of an encrypted gallery.
+
+    Raises
+    ------
+    InputError
+        If the settings, their rig, the gallery or the person model can't be used.
+
+    See Also
+    --------
+    rehearse : Simulated cameras to try it on.
     """
 
     def __init__(
@@ -98,7 +142,20 @@ class Station:
         self.close()
 
     def connect(self, *, enroll: bool = True) -> None:
-        """After `disconnect`, read the settings again and open their cameras."""
+        """After `disconnect`, read the settings again and open their cameras.
+
+        Parameters
+        ----------
+        enroll : bool, default True
+            Enrol the walks from now on, if the station has a gallery.
+
+        Raises
+        ------
+        InputError
+            If the settings, their rig, the gallery or the person model can't be used.
+        UsageError
+            If the station is closed.
+        """
         with self._busy:
             if self._closed:
                 raise UsageError("this station is closed")
@@ -114,6 +171,13 @@ class Station:
             self._recorder, self._connected = Recorder(settings), True
 
     def status(self) -> StationStatus:
+        """Say what the station is doing.
+
+        Returns
+        -------
+        StationStatus
+            Its cameras, its latest session and its walks, as they are now.
+        """
         self._follow_erasures()
         session, background = self._session, self._captures.background(self._recorder.live_cameras())
         shot = datetime.fromtimestamp(background.stat().st_mtime).astimezone() if background else None
@@ -136,11 +200,35 @@ class Station:
         )
 
     def wait_for_cameras(self) -> list[CameraStatus]:
-        """Return once each camera has sent a picture or failed to."""
+        """Wait until each camera has sent a picture or failed to.
+
+        Returns
+        -------
+        list of CameraStatus
+            One for each camera.
+        """
         return self._recorder.connected_cameras()
 
     def preview(self, camera: str, *, width_px: int = 480) -> bytes | None:
-        """A camera's latest picture as JPEG, with the zones drawn on it; None until it has sent one."""
+        """Get a camera's latest picture, with the zones drawn on it.
+
+        Parameters
+        ----------
+        camera : str
+            Its name in the settings.
+        width_px : int, default 480
+            From 16 to 4096 pixels.
+
+        Returns
+        -------
+        bytes or None
+            A JPEG picture, or None until the camera has sent one.
+
+        Raises
+        ------
+        UsageError
+            If there is no such camera, or the width is out of range.
+        """
         if camera not in self._settings.cameras:
             raise UsageError(f"there is no camera {camera}; choose from {', '.join(self._settings.cameras)}")
         if not _PREVIEW_WIDTHS_PX[0] <= width_px <= _PREVIEW_WIDTHS_PX[1]:
@@ -149,9 +237,21 @@ class Station:
         return None if picture is None else cv2.imencode(".jpg", picture[..., ::-1])[1].tobytes()
 
     def shoot_background(self) -> Path:
-        """Record a second of the empty scene, for the walks of the next two hours, and return its folder.
+        """Record a second of the empty scene, for the walks of the next two hours.
 
         A shot that lacks a camera serves only the walks that lack it too.
+
+        Returns
+        -------
+        Path
+            Its folder.
+
+        Raises
+        ------
+        InputError
+            If no frame comes, or it can't be written.
+        UsageError
+            If a session is running, or the cameras are not connected.
         """
         # Taken elsewhere first, so that half a shot is never used.
         with self._busy, scratch_folder() as scratch:
@@ -166,7 +266,27 @@ class Station:
         return folder
 
     def shoot(self, out: str | os.PathLike[str], *, seconds: float) -> Path:
-        """Record footage that is no walk, such as of a calibration board, into a new folder."""
+        """Record footage that is no walk, such as of a calibration board.
+
+        Parameters
+        ----------
+        out : path
+            A new or empty folder, for a video from each camera.
+        seconds : float
+            How long to record, up to 600.
+
+        Returns
+        -------
+        Path
+            That folder.
+
+        Raises
+        ------
+        InputError
+            If no frame comes, or `out` is not empty or can't be written.
+        UsageError
+            If `seconds` is out of range, a session is running, or the cameras are not connected.
+        """
         check_duration(seconds)
         with self._busy:
             self._require_idle()
@@ -175,7 +295,20 @@ class Station:
             return folder
 
     def start(self, plan: SessionPlan) -> None:
-        """Begin a session, and return as soon as the cameras are recording or waiting for the walker."""
+        """Begin a session, and return as soon as the cameras are recording or waiting for the walker.
+
+        Parameters
+        ----------
+        plan : SessionPlan
+            Who is recorded, and for how long.
+
+        Raises
+        ------
+        InputError
+            If the gallery or the recordings can't be written.
+        UsageError
+            If a session is running, or the cameras are not connected.
+        """
         plan = replace(plan, subject=canonical_name(plan.subject))
         with self._busy:
             self._require_idle()
@@ -194,15 +327,52 @@ class Station:
             session.thread.join()
 
     def pass_picture(self, path: str, track: int) -> bytes | None:
-        """Who walks in one of the `passes` of the recorded walk with this path, as JPEG."""
+        """Show who walks in one pass of a recorded walk.
+
+        Parameters
+        ----------
+        path : str
+            That of a `RecordedWalk`.
+        track : int
+            That of one of its ``passes``.
+
+        Returns
+        -------
+        bytes or None
+            A JPEG picture, or None if there is none of that pass.
+        """
         return self._walks.picture(path, track)
 
     def enroll_pass(self, path: str, track: int) -> None:
-        """Queue the enrolment of one of a recorded walk's `passes`, which you have seen to be the subject's."""
+        """Queue the enrolment of one pass of a recorded walk, which you have seen to be the subject's.
+
+        Parameters
+        ----------
+        path : str
+            That of a `RecordedWalk`.
+        track : int
+            That of one of its ``passes``.
+
+        Raises
+        ------
+        UsageError
+            If no such pass waits to be enrolled, or the walk is being enrolled just now.
+        """
         self._walks.choose(path, track)
 
     def forget(self, subject: str) -> None:
-        """Drop a subject from `status`, before they are erased. Refused while that would be undone by a new walk."""
+        """Drop a subject from `status`, before they are erased. No file is touched.
+
+        Parameters
+        ----------
+        subject : str
+            Who was recorded.
+
+        Raises
+        ------
+        UsageError
+            If they are still being recorded or enrolled, which would undo the erasure.
+        """
         subject = canonical_name(subject)
         with self._busy:
             now = self.status()
@@ -212,7 +382,18 @@ class Station:
             self._drop(subject)
 
     def disconnect(self, *, stop: bool = False) -> None:
-        """Let go of the cameras, while enrolments go on. A running session is refused, unless `stop` may end it."""
+        """Let go of the cameras. Enrolments go on.
+
+        Parameters
+        ----------
+        stop : bool, default False
+            End a running session first.
+
+        Raises
+        ------
+        UsageError
+            If a session is running, and `stop` is False.
+        """
         with self._busy:
             if self._connected:
                 self.stop() if stop else self._require_idle()

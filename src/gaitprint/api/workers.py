@@ -16,10 +16,37 @@ _THIS_MACHINE = ("127.0.0.1", "::1", "localhost")
 
 @contextmanager
 def working_on(*, workers: int | None = None, scheduler: str | None = None) -> Iterator[None]:
-    """Run the parallel work inside this block on so many cores, or on the workers of a Dask scheduler.
+    """Choose where the parallel work inside a ``with`` block runs.
 
-    Silhouettes and hulls travel to and from a cluster, so a scheduler on another machine must be a tls:// address.
-    Its workers need this release, and the same files at the same paths. See docs/scale.md.
+    Parameters
+    ----------
+    workers : int, optional
+        How many of this machine's cores to use. By default all.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers then do the work. It needs the ``cluster`` extra.
+
+    Yields
+    ------
+    None
+        Nothing; the choice holds until the block ends.
+
+    Raises
+    ------
+    UsageError
+        If both are given, `workers` is under 1, or a scheduler on another machine has no ``tls://`` address.
+    InputError
+        If the scheduler can't be reached, has no workers, or has workers of another release.
+
+    Notes
+    -----
+    Silhouettes and hulls travel to and from a cluster. :doc:`/docs/scale` says what its workers need.
+
+    Examples
+    --------
+    >>> import gaitprint
+    >>> from gaitprint.simulation import side_walk
+    >>> with gaitprint.working_on(workers=1):
+    ...     enrolment = gaitprint.enroll("new.gallery", "p01", side_walk(1))
     """
     if workers is not None and (scheduler or workers < 1):
         raise UsageError("give either a number of workers, from 1, or a scheduler")

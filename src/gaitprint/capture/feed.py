@@ -37,7 +37,23 @@ _LIVE_OPTIONS = {"analyzeduration": "500000"}
 
 @dataclass(frozen=True)
 class CameraStatus:
-    """`dropped` counts the frames missing between those that came. A file that has been played has "ended"."""
+    """How one of a station's cameras is doing.
+
+    Attributes
+    ----------
+    name : str
+        As in the settings.
+    state : {"connecting", "live", "lost", "ended"}
+        A file that has been played has ended.
+    frames : int
+        How many have come.
+    dropped : int
+        How many are missing between those.
+    fps : float
+        Frames a second.
+    fault : str
+        What is wrong, or empty.
+    """
 
     name: str
     state: State

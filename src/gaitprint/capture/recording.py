@@ -29,7 +29,19 @@ _MUXER = {"flush_packets": "1", "cluster_size_limit": "0", "avoid_negative_ts": 
 
 @dataclass(frozen=True)
 class VideoSummary:
-    """`dropped` counts the frames missing up to the last that came; `fault` says why the video stops early."""
+    """What one camera recorded of a walk.
+
+    Attributes
+    ----------
+    camera : str
+        Its name.
+    frames : int
+        How many came.
+    dropped : int
+        How many are missing up to the last that came.
+    fault : str
+        Why the video stops early, or empty.
+    """
 
     camera: str
     frames: int

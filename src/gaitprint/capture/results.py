@@ -11,7 +11,17 @@ _MOST_DROPPED_SHARE = 0.1
 
 @dataclass(frozen=True)
 class RecordedPass:
-    """One crossing of the view that was found in a recording."""
+    """One crossing of the view that was found in a recording.
+
+    Attributes
+    ----------
+    track : int
+        Its number, for `Station.pass_picture` and `Station.enroll_pass`.
+    start_s, end_s : float
+        Its times in the recording, in seconds.
+    enrolled : bool
+        Whether it is in the gallery.
+    """
 
     track: int
     start_s: float
@@ -21,10 +31,30 @@ class RecordedPass:
 
 @dataclass(frozen=True)
 class RecordedWalk:
-    """`path` is a WALK, `background` its empty shot or empty, and `started` the local time in ISO 8601.
+    """One walk that a `Station` recorded.
 
-    An enrolment is "held" while it is in doubt which of the `passes`, if any, is the subject's. `error` says why it is
-    held or failed, and `warnings` are those of reading it.
+    Attributes
+    ----------
+    path : str
+        Its folder, which can be read as a walk.
+    subject, consent, role : str
+        As in the `SessionPlan`.
+    seconds : float
+        Its length.
+    cameras : list of VideoSummary
+        What each camera recorded.
+    background : str
+        The folder of its empty shot, or empty.
+    enrolment : {"", "pending", "enrolled", "held", "failed"}
+        Empty if none was asked for. It is held while it is in doubt which of the `passes`, if any, is the subject's.
+    error : str
+        Why it is held or failed.
+    started : str
+        The local time, in ISO 8601.
+    passes : list of RecordedPass
+        Those that were found in it.
+    warnings : list of str
+        Those from reading it.
     """
 
     path: str
@@ -56,7 +86,19 @@ class RecordedWalk:
 
 @dataclass(frozen=True)
 class MissedWalk:
-    """Someone crossed the entry zone and not the exit zone. That may not have been the subject, so nothing is kept."""
+    """Someone crossed the entry zone and not the exit zone.
+
+    That may not have been the subject, so nothing is kept.
+
+    Attributes
+    ----------
+    subject : str
+        That of the session.
+    started : str
+        The local time, in ISO 8601.
+    cause : str
+        What happened, in words.
+    """
 
     subject: str
     started: str

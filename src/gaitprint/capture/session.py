@@ -26,9 +26,27 @@ _BLINDING_DROPS = 5
 
 @dataclass(frozen=True)
 class SessionPlan:
-    """Record for `seconds`; or a number of `walks` from the entry zone to the exit zone; or else until stopped.
+    """Whom a `Station` is to record, and for how long.
 
-    `consent` is a note on the lawful basis, kept with each walk. Probes are recorded but never enrolled.
+    With neither `seconds` nor `walks`, it records until it is stopped.
+
+    Parameters
+    ----------
+    subject : str
+        Who walks.
+    consent : str
+        A note on the lawful basis, of 1 to 2,000 characters, which is kept with each walk.
+    seconds : float, optional
+        Record for this long, up to 600.
+    walks : int, optional
+        Record this many walks, each from the entry zone to the exit zone.
+    role : {"gallery", "probe"}, default "gallery"
+        Probes are recorded but never enrolled.
+
+    Raises
+    ------
+    UsageError
+        If the note is empty, a value is out of range, or both `seconds` and `walks` are given.
     """
 
     subject: str

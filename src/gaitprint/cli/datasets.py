@@ -24,7 +24,7 @@ ProtocolName = Annotated[
     typer.Option(
         "--protocol",
         metavar="NAME|FILE",
-        help="How walks are split: roles, any-day, cross-day, same-day, 5-fold, a published set's name, or a TOML file.",
+        help="How walks are split: roles, any-day, cross-day, same-day, 5-fold, a published set's name or a TOML file.",
     ),
 ]
 Cameras = Annotated[

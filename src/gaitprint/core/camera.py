@@ -21,12 +21,43 @@ _NEWTON_STEPS, _EXACT_PX = 20, 1e-8
 
 @dataclass(frozen=True, eq=False)
 class Camera:
-    """A world point `p` lies at `rotation @ p + translation_m` in the camera's frame: x right, y down, z ahead.
+    """A calibrated camera: its lens, and where it stands.
 
-    Pixel (0, 0) is the centre of the top left pixel. `size` is (width, height). `distortions` are OpenCV's
-    (k1, k2, p1, p2, k3, k4, k5, k6), or (k1, k2, k3, k4) for a fisheye; missing ones are zero. Without `floor`, the
-    pose is only relative to other cameras: neither the floor nor the vertical is known. Unless `to_scale`, the
-    metre rests on a guess at a walker's height, so no length can be measured or compared.
+    The model is OpenCV's pinhole or fisheye. The world is in metres, with z up and the floor at z = 0. A world point
+    ``p`` lies at ``rotation @ p + translation_m`` in the camera's frame, in which x is right, y down and z ahead. Pixel
+    (0, 0) is the centre of the top left pixel.
+
+    Parameters
+    ----------
+    name : str
+        In a rig, its footage is named after it.
+    size : (int, int)
+        The width and height of its pictures, in pixels.
+    matrix : (3, 3) ndarray
+        The focal lengths and the principal point, in pixels.
+    distortions : ndarray, optional
+        OpenCV's (k1, k2, p1, p2, k3, k4, k5, k6), or (k1, k2, k3, k4) for a fisheye. Missing ones are zero.
+    rotation : (3, 3) ndarray, optional
+        From the world's axes to the camera's. By default none.
+    translation_m : (3,) ndarray, optional
+        The world's origin in the camera's frame. By default zero, which stands for a lens alone.
+    fisheye : bool, default False
+        Whether the lens follows the fisheye model.
+    floor : bool, default True
+        If False, the pose is only relative to other cameras: neither the floor nor the vertical is known.
+    to_scale : bool, default True
+        If False, the metre rests on a guess at a walker's height, so no length is measured or compared.
+
+    See Also
+    --------
+    read_camera, read_rig : Cameras from a file.
+
+    Examples
+    --------
+    >>> import gaitprint
+    >>> camera = gaitprint.Camera.looking_at("door", (640, 480), 500, centre_m=(0, -5, 1), target_m=(0, 0, 1))
+    >>> camera.project([1, 0, 0]).round(1).tolist()
+    [419.5, 339.5]
     """
 
     name: str
@@ -43,7 +74,26 @@ class Camera:
     def looking_at(
         cls, name: str, size: tuple[int, int], focal_px: float, *, centre_m: ArrayLike, target_m: ArrayLike
     ) -> Self:
-        """A level camera without distortion."""
+        """Make a camera without roll or distortion.
+
+        Parameters
+        ----------
+        name : str
+            Its name.
+        size : (int, int)
+            The width and height of its pictures, in pixels.
+        focal_px : float
+            Its focal length, in pixels.
+        centre_m : (3,) array_like
+            Where it stands, in metres.
+        target_m : (3,) array_like
+            The point in the middle of its picture. It must not lie straight below or above.
+
+        Returns
+        -------
+        Camera
+            The camera.
+        """
         centre = np.asarray(centre_m, float)
         ahead = np.asarray(target_m, float) - centre
         right = np.cross(ahead, (0, 0, 1))
@@ -54,6 +104,7 @@ class Camera:
 
     @property
     def centre_m(self) -> Floats:
+        """Where it stands, as (x, y, z) in metres."""
         return -self.rotation.T @ self.translation_m
 
     @property
@@ -70,30 +121,87 @@ class Camera:
         return np.concatenate([pose, [fx, fy, cx, cy, skew], self._coefficients, [self.fisheye, fold**2]])
 
     def project(self, points_m: ArrayLike) -> Floats:
-        """Pixels (..., 2) of world points (..., 3); NaN behind the camera, or past where the lens model folds back."""
+        """Find the pixels at which world points are seen.
+
+        Parameters
+        ----------
+        points_m : (..., 3) array_like
+            Positions in metres.
+
+        Returns
+        -------
+        (..., 2) ndarray
+            Their x and y in pixels. NaN behind the camera, and past where the lens model folds back.
+        """
         points = np.ascontiguousarray(points_m, float)
         return _project_all(self.packed, points.reshape(-1, 3)).reshape(*points.shape[:-1], 2)
 
     def rays(self, pixels: ArrayLike) -> Floats:
-        """Unit world directions (..., 3) through pixels (..., 2); NaN for a pixel that `project` never gives."""
+        """Find the directions in which pixels look.
+
+        Parameters
+        ----------
+        pixels : (..., 2) array_like
+            Their x and y.
+
+        Returns
+        -------
+        (..., 3) ndarray
+            Unit vectors in the world. NaN for a pixel that `project` never gives.
+        """
         flat = np.ascontiguousarray(pixels, float).reshape(-1, 2)
         lens = np.concatenate([np.eye(3, 4).ravel(), self.packed[12:]])
         return (_unproject_all(lens, *self._radii, flat) @ self.rotation).reshape(*np.shape(pixels)[:-1], 3)
 
     def reaches(self, boxes: ArrayLike) -> Flags:
-        """Which boxes (..., 4), as left, top, right and bottom, have a ray through every pixel."""
+        """Tell which boxes lie wholly in the part of the picture that the lens model covers.
+
+        Parameters
+        ----------
+        boxes : (..., 4) array_like
+            Left, top, right and bottom, in pixels.
+
+        Returns
+        -------
+        (...) ndarray of bool
+            Whether each has a ray through its four corners.
+        """
         corners = np.asarray(boxes)[..., [[0, 1], [2, 1], [0, 3], [2, 3]]]
         return np.asarray(np.isfinite(self.rays(corners)).all(axis=(-2, -1)))
 
     def on_plane(self, pixels: ArrayLike, height_m: ArrayLike = 0.0) -> Floats:
-        """Where rays through pixels (..., 2) meet a level plane, as (..., 3); NaN where they point away from it."""
+        """Find where the rays through pixels meet a level plane.
+
+        Parameters
+        ----------
+        pixels : (..., 2) array_like
+            Their x and y.
+        height_m : float or array_like, default 0.0
+            The plane's height above the floor, in metres.
+
+        Returns
+        -------
+        (..., 3) ndarray
+            Positions in metres. NaN where a ray points away from the plane.
+        """
         rays, centre = self.rays(pixels), self.centre_m
         with np.errstate(divide="ignore", invalid="ignore"):
             reach = (np.asarray(height_m) - centre[2]) / rays[..., 2]
         return centre + rays * np.where(np.isfinite(reach) & (reach > 0), reach, np.nan)[..., None]
 
     def resized(self, size: tuple[int, int]) -> Self:
-        """The same camera after its pictures were stretched to `size`."""
+        """Give the same camera after its pictures were stretched.
+
+        Parameters
+        ----------
+        size : (int, int)
+            Their new width and height, in pixels.
+
+        Returns
+        -------
+        Camera
+            A copy for pictures of that size.
+        """
         scale = np.divide(size, self.size)
         matrix = self.matrix.astype(float)
         matrix[:2] *= scale[:, None]
@@ -101,7 +209,27 @@ class Camera:
         return replace(self, size=size, matrix=matrix)
 
     def fitted_to(self, frame_size: tuple[int, int], stored_size: tuple[int, int], source: str) -> Self:
-        """This camera for footage that is read at `frame_size` and has `stored_size` before its pixels are squared."""
+        """Give this camera for footage that may have been scaled, or padded by a codec.
+
+        Parameters
+        ----------
+        frame_size : (int, int)
+            The width and height at which the footage is read.
+        stored_size : (int, int)
+            Those before its pixels were squared.
+        source : str
+            The footage's name, for the error.
+
+        Returns
+        -------
+        Camera
+            One for pictures of `frame_size`.
+
+        Raises
+        ------
+        InputError
+            If the footage has another shape, and so was probably cropped or rotated.
+        """
         if self.size == frame_size:
             return self
         for size in (frame_size, stored_size):

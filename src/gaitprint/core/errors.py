@@ -4,7 +4,7 @@ import os
 
 
 class GaitprintError(Exception):
-    """Base of every error that gaitprint raises on purpose."""
+    """The base of every error that gaitprint raises on purpose."""
 
 
 class UsageError(GaitprintError):
@@ -12,7 +12,17 @@ class UsageError(GaitprintError):
 
 
 class InputError(GaitprintError):
-    """One input can't be used: `source` names it, `cause` says why and `remedy` what to do."""
+    """One input can't be used.
+
+    Parameters
+    ----------
+    source : str or path
+        The file, folder or address. Like the next two, it is kept as an attribute.
+    cause : str
+        Why it can't be used.
+    remedy : str
+        What to do about it.
+    """
 
     def __init__(self, source: str | os.PathLike[str], cause: str, remedy: str) -> None:
         self.source, self.cause, self.remedy = os.fspath(source), cause, remedy
@@ -20,7 +30,7 @@ class InputError(GaitprintError):
 
     @property
     def reason(self) -> str:
-        """Cause and remedy, for where the source is already named."""
+        """The cause and the remedy, for where the source is already named."""
         return f"{self.cause}; {self.remedy}"
 
     def __str__(self) -> str:
@@ -28,4 +38,12 @@ class InputError(GaitprintError):
 
 
 class DoubtfulEnrolmentError(InputError):
-    """A walk seems to be a copy, to show several people, or not to show the named person. The user can overrule it."""
+    """A walk seems to be a copy, to show several people, or not to show the named person.
+
+    If you have looked and it is right, call `enroll` again with ``confirm=True``.
+
+    Parameters
+    ----------
+    source, cause, remedy : str
+        As in `InputError`.
+    """

@@ -20,10 +20,20 @@ SAMPLES = 12
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """An upright picture with square pixels, in the planes that decoders make, so that nothing is converted unasked.
+    """One upright picture with square pixels.
 
-    `chroma` is (Cb, Cr) at half size, rounded up, or None for a grey file. Planes may have padded rows.
-    Black is 0 if `full_range`, else 16.
+    It is held in the planes that decoders make, so that nothing is converted unasked. Their rows may be padded.
+
+    Parameters
+    ----------
+    time : float
+        In seconds from the start of the footage, or the frame's number if the footage has no rate.
+    luma : (rows, columns) ndarray of uint8
+        The brightness.
+    chroma : (ndarray, ndarray), optional
+        Cb and Cr at half size, rounded up. None for grey footage.
+    full_range : bool, default True
+        Whether black is 0, and not 16.
     """
 
     time: float
@@ -33,6 +43,20 @@ class Frame:
 
     @classmethod
     def from_rgb(cls, time: float, rgb: Image) -> "Frame":
+        """Make a frame from a colour picture.
+
+        Parameters
+        ----------
+        time : float
+            The frame's time.
+        rgb : (rows, columns, 3) ndarray of uint8
+            Red, green and blue.
+
+        Returns
+        -------
+        Frame
+            The picture, with its colour at half size.
+        """
         luma, red, blue = cv2.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb))
         half = ((rgb.shape[1] + 1) // 2, (rgb.shape[0] + 1) // 2)
         blue, red = (cv2.resize(plane, half, interpolation=cv2.INTER_AREA) for plane in (blue, red))
@@ -40,9 +64,17 @@ class Frame:
 
     @property
     def size(self) -> tuple[int, int]:
+        """The width and height, in pixels."""
         return self.luma.shape[1], self.luma.shape[0]
 
     def rgb(self) -> Image:
+        """Convert the frame to a colour picture.
+
+        Returns
+        -------
+        (rows, columns, 3) ndarray of uint8
+            Red, green and blue, from 0 to 255.
+        """
         luma = self.luma if self.full_range else cv2.addWeighted(self.luma, 255 / 219, self.luma, 0, -16 * 255 / 219)
         if self.chroma is None:
             return np.asarray(cv2.cvtColor(luma, cv2.COLOR_GRAY2RGB), np.uint8)
@@ -69,18 +101,28 @@ class Levels(NamedTuple):
 
 
 class Footage(ABC):
-    """One camera's frames, within the part that was asked for.
+    """One camera's frames, within the part that was asked for, as a `Segmenter` gets them.
 
-    Attributes:
-        name: The file or folder as the user named it.
-        timed: Whether times are seconds from the first frame of the file; else they are frame numbers.
-        size: (width, height) of the first frame. A video's frames all have it; a folder's may differ.
-        stored_size: That size before the pixels were squared.
-        clock_start: The first frame's own timestamp or number, in the unit of the times.
-        frame_count: Roughly how many frames there are, if that is known without decoding.
-        bars: What was cut off each frame. Sizes are those of what is left.
-        levels: How values of more than 8 bits were scaled, if there are such.
-        live: Whether it is a stream, whose frames come only once.
+    Attributes
+    ----------
+    name : str
+        The file or folder, as the user named it.
+    timed : bool
+        Whether times are seconds from the first frame of the file. If not, they are frame numbers.
+    size : (int, int)
+        The width and height of the first frame. A video's frames all have it; a folder's may differ.
+    stored_size : (int, int)
+        That size before the pixels were squared.
+    clock_start : float
+        The first frame's own timestamp or number, in the unit of the times.
+    frame_count : int or None
+        Roughly how many frames there are, if that is known without decoding.
+    bars : (int, int, int, int)
+        The pixels of black bar that were cut off the left, top, right and bottom. Sizes are those of what is left.
+    levels : tuple or None
+        How values of more than 8 bits were scaled, if there are such.
+    live : bool
+        Whether it is a stream, whose frames come only once.
     """
 
     name: str
@@ -95,21 +137,51 @@ class Footage(ABC):
 
     @abstractmethod
     def frames(self) -> Iterator[Frame]:
-        """Decode from the start, with rising times. Each call is a new pass."""
+        """Decode the footage. Unless it is live, each call starts again.
+
+        Returns
+        -------
+        iterator of Frame
+            The frames, with rising times.
+        """
 
     @abstractmethod
     def sha256(self) -> str:
-        """Of the whole file, or of a folder's pictures one after another. "#2" follows for a second video stream."""
+        """Hash the whole file, or a folder's pictures one after another.
+
+        Returns
+        -------
+        str
+            The SHA-256 in hexadecimal. "#2" follows for a file's second video stream.
+        """
 
     def samples(self) -> Iterator[Frame]:
-        """The first frame, and then some from all over the file, whatever part was asked for. Times mean nothing."""
+        """Pick a few frames that speak for the whole file, whatever part was asked for.
+
+        Returns
+        -------
+        iterator of Frame
+            The first frame, and then some from all over the file. Their times mean nothing.
+        """
         return islice(self.frames(), SAMPLES)
 
     def fit(self, camera: Camera) -> Camera:
-        """The camera that filmed this footage, for its frames as they are read.
+        """Adapt a calibration to these frames as they are read.
 
-        Raises:
-            InputError: The calibration is for frames of another shape.
+        Parameters
+        ----------
+        camera : Camera
+            The camera that filmed this footage.
+
+        Returns
+        -------
+        Camera
+            The same, scaled and cut as the frames are.
+
+        Raises
+        ------
+        InputError
+            If the calibration is for frames of another shape.
         """
         return camera.fitted_to(self.size, self.stored_size, self.name)
 

@@ -16,14 +16,35 @@ _kept: ContextVar[list["Notice"] | None] = ContextVar("notices", default=None)
 
 @dataclass(frozen=True)
 class Notice:
-    """A warning. `kind` is for programs, `source` names the file and `text` says what is amiss."""
+    """A warning that is kept with the result that it concerns.
+
+    Attributes
+    ----------
+    kind : str
+        For programs to tell warnings apart, such as "footage", "pass-left-out", "conditions" or "calibration".
+    source : str
+        The file that it is about.
+    text : str
+        What is amiss.
+    """
 
     kind: Kind
     source: str
     text: str
 
     def about(self, walk: str) -> str:
-        """The text for a reader who has `walk` before them. Another file, such as one camera's, is named."""
+        """Word the warning for a reader who has one walk before them.
+
+        Parameters
+        ----------
+        walk : str
+            That walk's name.
+
+        Returns
+        -------
+        str
+            The text. If it is about another file, such as one camera's, that is named first.
+        """
         return self.text if self.source == walk else f"{PurePath(self.source).name}: {self.text}"
 
 

@@ -24,7 +24,22 @@ _cores: ContextVar[int | None] = ContextVar("cores", default=None)
 
 
 def running_on(executor: Executor) -> AbstractContextManager[None]:
-    """Send the parallel work inside this block to `executor`."""
+    """Send the parallel work inside a ``with`` block to an executor of your own.
+
+    Parameters
+    ----------
+    executor : concurrent.futures.Executor
+        It gets footage's names, silhouettes and hulls, so it must be one that you trust.
+
+    Returns
+    -------
+    context manager
+        The choice holds until its block ends.
+
+    See Also
+    --------
+    working_on : A number of cores, or a Dask cluster.
+    """
     return _setting(_executor, executor)
 
 

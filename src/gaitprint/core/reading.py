@@ -15,23 +15,51 @@ Masks = Literal["auto", "instances", "parts", "none"]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Options of every function that reads a WALK.
+    """How footage is read, for every function that takes a walk.
 
-    Attributes:
-        fps: The rate of a folder of frames, or a rate that replaces a video's timestamps.
-        start_s, end_s: The part to use, from the start of the footage.
-        segmenter: How people are found in footage that is not masks already: a name, or a `Segmenter` of your own.
-        background: An empty shot; with a rig, a folder with one for each camera.
-        track: The one pass to use, numbered from 1 in order of appearance.
-        camera: The calibration of the one camera that filmed the walk.
-        corrections: Key frames and the leading foot, in place of those detected.
-        rig: The cameras of a WALK that is a folder with footage from each.
-        voxel_m: The edge of a hull's voxels.
-        dissent: How many cameras may see background at a voxel that is kept.
-        stream: In a file with several video streams, the one to use, numbered from 1.
-        masks: That the footage is masks whose values are people ("instances") or are not ("parts"), or that it is
-            pictures ("none"), where its frames leave that in doubt.
-        enrolled_with: The segmenter that `auto` tries first. Functions that take a gallery set it to that gallery's.
+    Parameters
+    ----------
+    fps : float, optional
+        Frames a second: the rate of a folder of frames, or one that replaces a video's timestamps. Frames without a
+        rate are not given one, and their times stay frame numbers.
+    start_s, end_s : float, optional
+        The part to use, in seconds from the start of the footage. By default all.
+    segmenter : str or Segmenter, default "auto"
+        How people are found in footage that is not masks already: "auto", "person", "background", "mixture",
+        "normalised-colour", a plug-in's name, or one of your own. See :doc:`/docs/segmenters`.
+    background : Path, optional
+        A photo or video of the empty scene. With a rig, a folder with one for each camera.
+    track : int, optional
+        The one pass to use, numbered from 1 in order of appearance.
+    camera : Camera, optional
+        The calibration of the one camera that filmed the walk.
+    corrections : Corrections, optional
+        Key frames and the leading foot, in place of those detected.
+    rig : tuple of Camera, optional
+        The cameras of a walk in 3D, which is a folder with footage from each.
+    voxel_m : float, default 0.01
+        With a rig, the edge of a hull's voxels, in metres.
+    dissent : int, default 0
+        With a rig, how many cameras may see background at a voxel that is kept.
+    stream : int, optional
+        In a file with several video streams, the one to use, numbered from 1.
+    masks : {"auto", "instances", "parts", "none"}, default "auto"
+        Where the frames leave it in doubt: that they are masks whose values are people ("instances"), masks whose
+        values are not ("parts"), or pictures ("none").
+    enrolled_with : str, optional
+        The segmenter that "auto" tries first. Functions that take a gallery set it to that gallery's.
+
+    Raises
+    ------
+    UsageError
+        If the rate, the times, `stream` or `masks` is out of range, or both `camera` and `rig` are given.
+    InputError
+        If `camera` doesn't know where the floor is.
+
+    Examples
+    --------
+    >>> import gaitprint
+    >>> second_walker = gaitprint.ReadOptions(start_s=10, end_s=20, track=2)
     """
 
     fps: float | None = None

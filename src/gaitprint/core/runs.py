@@ -26,17 +26,40 @@ class RunSequence:
         return len(self.starts) - 1
 
     def frame(self, index: int) -> Runs:
+        """Give the runs of one frame.
+
+        Parameters
+        ----------
+        index : int
+            The frame, from 0.
+
+        Returns
+        -------
+        ndarray of int16
+            A view of its rows of ``runs``.
+        """
         return self.runs[self.starts[index] : self.starts[index + 1]]
 
     def take(self, frames: ArrayLike | slice) -> Self:
-        """The frames picked by indices, flags or a slice."""
+        """Pick some of the frames.
+
+        Parameters
+        ----------
+        frames : array_like or slice
+            Indices, flags or a slice.
+
+        Returns
+        -------
+        Silhouettes or Hulls
+            A copy with only those frames.
+        """
         chosen = np.arange(len(self))[frames if isinstance(frames, slice) else np.asarray(frames)]
         runs, starts = join_frames([self.frame(index) for index in chosen], self.runs.shape[1])
         return replace(self, runs=runs, starts=starts)
 
     @cached_property
     def cell_counts(self) -> Integers:
-        """Pixels or voxels in each frame."""
+        """The number of pixels or voxels in each frame."""
         total = np.concatenate([[0], np.cumsum(self.runs[:, -1] - self.runs[:, -2], dtype=np.int64)])
         return np.diff(total[self.starts])
 
@@ -49,47 +72,149 @@ def join_frames(frames: Sequence[Runs], columns: int) -> tuple[Runs, NDArray[np.
 
 @dataclass(frozen=True, eq=False)
 class Silhouettes(RunSequence):
-    """Masks as runs of (row, first column, column past the last), in the frame's pixels, sorted by row and column."""
+    """A sequence of masks, held as horizontal runs of pixels.
+
+    Memory follows the outline and not the frame. Make one with `from_masks`, and get pictures back with `mask` or
+    `crop`.
+
+    Parameters
+    ----------
+    runs : (N, 3) ndarray of int16
+        The row, the first column and the column past the last of each run. A frame's runs are sorted by row and column.
+    starts : (frames + 1,) ndarray of int64
+        Frame ``i`` owns ``runs[starts[i]:starts[i + 1]]``.
+
+    Examples
+    --------
+    >>> import gaitprint
+    >>> import numpy as np
+    >>> masks = gaitprint.Silhouettes.from_masks([np.array([[0, 1, 1], [0, 0, 1]])])
+    >>> masks.runs.tolist()
+    [[0, 1, 3], [1, 2, 3]]
+    >>> masks.crop(0).tolist()
+    [[1, 1], [0, 1]]
+    """
 
     @classmethod
     def from_runs(cls, frames: Sequence[Runs]) -> Self:
+        """Join the runs of single frames.
+
+        Parameters
+        ----------
+        frames : list of (N, 3) ndarray
+            The runs of each frame.
+
+        Returns
+        -------
+        Silhouettes
+            The sequence.
+        """
         return cls(*join_frames(frames, 3))
 
     @classmethod
     def from_masks(cls, masks: Iterable[Array]) -> Self:
-        """From whole-frame masks, of any sizes, in which every value but zero is the walker."""
+        """Make a sequence from pictures.
+
+        Parameters
+        ----------
+        masks : iterable of (rows, columns) ndarray
+            Whole frames, of any sizes, in which every value but zero is the walker.
+
+        Returns
+        -------
+        Silhouettes
+            The sequence.
+        """
         return cls.from_runs([mask_runs(mask) for mask in masks])
 
     @cached_property
     def boxes(self) -> Integers:
-        """(frames, 4): left, top, and the column and row past the end. An empty frame has zeros."""
+        """The (frames, 4) bounding boxes: left, top, and the column and row past the end. An empty frame has zeros."""
         return _boxes(self.runs, self.starts)
 
     def crop(self, index: int) -> Image:
-        """One mask of 0 and 1, cut to its box."""
+        """Draw one mask, cut to its box.
+
+        Parameters
+        ----------
+        index : int
+            The frame, from 0.
+
+        Returns
+        -------
+        (rows, columns) ndarray of uint8
+            1 for the walker, and 0 elsewhere.
+        """
         left, top, right, bottom = self.boxes[index]
         return draw_runs(self.frame(index), (right - left, bottom - top), left, top)
 
     def mask(self, index: int, size: tuple[int, int]) -> Image:
-        """One mask of 0 and 1 in a frame of `size` (width, height)."""
+        """Draw one mask in a whole frame.
+
+        Parameters
+        ----------
+        index : int
+            The frame, from 0.
+        size : (int, int)
+            The frame's width and height, such as a walk's ``frame_size``.
+
+        Returns
+        -------
+        (height, width) ndarray of uint8
+            1 for the walker, and 0 elsewhere.
+        """
         return draw_runs(self.frame(index), size)
 
 
 @dataclass(frozen=True, eq=False)
 class Hulls(RunSequence):
-    """Voxel shapes as vertical runs of (x, y, lowest z, z past the highest), sorted in that order.
+    """A sequence of 3D shapes, held as vertical runs of voxels.
 
-    Voxel (x, y, z) has its centre at `(x + 0.5, y + 0.5, z + 0.5) * voxel_m` in the rig's world.
+    Voxel (x, y, z) has its centre at ``(x + 0.5, y + 0.5, z + 0.5) * voxel_m`` in the rig's world.
+
+    Parameters
+    ----------
+    runs : (N, 4) ndarray of int16
+        The x, the y, the lowest z and the z past the highest of each run. A frame's runs are sorted in that order.
+    starts : (frames + 1,) ndarray of int64
+        Frame ``i`` owns ``runs[starts[i]:starts[i + 1]]``.
+    voxel_m : float
+        The edge of a voxel, in metres.
     """
 
     voxel_m: float
 
     @classmethod
     def from_runs(cls, frames: Sequence[Runs], voxel_m: float) -> Self:
+        """Join the runs of single frames.
+
+        Parameters
+        ----------
+        frames : list of (N, 4) ndarray
+            The runs of each frame.
+        voxel_m : float
+            The edge of a voxel, in metres.
+
+        Returns
+        -------
+        Hulls
+            The sequence.
+        """
         return cls(*join_frames(frames, 4), voxel_m)
 
     def voxels(self, index: int) -> Integers:
-        """(voxels, 3): the grid position of every voxel of one hull."""
+        """List the voxels of one hull.
+
+        Parameters
+        ----------
+        index : int
+            The frame, from 0.
+
+        Returns
+        -------
+        (voxels, 3) ndarray of int64
+            Their x, y and z on the grid.
+        """
         runs = self.frame(index).astype(np.int64)
         lengths = runs[:, 3] - runs[:, 2]
         cells = np.repeat(runs[:, :3], lengths, axis=0)
@@ -97,7 +222,18 @@ class Hulls(RunSequence):
         return cells
 
     def points_m(self, index: int) -> Floats:
-        """(voxels, 3): the centre of every voxel of one hull."""
+        """List the centres of the voxels of one hull.
+
+        Parameters
+        ----------
+        index : int
+            The frame, from 0.
+
+        Returns
+        -------
+        (voxels, 3) ndarray
+            Their x, y and z in metres.
+        """
         return (self.voxels(index) + 0.5) * self.voxel_m
 
 

@@ -21,7 +21,19 @@ _STANDING_HEIGHTS, _FURTHER_TIMES = 0.5, 2.5
 
 
 class Detection(NamedTuple):
-    """One person in the frame of `time`. `runs` are as in `Silhouettes`, and `keypoints` as in `Walk`."""
+    """One person in one frame.
+
+    Parameters
+    ----------
+    time : float
+        That of the `Frame`.
+    runs : (N, 3) ndarray of int16
+        Their mask, which is not empty. ``Silhouettes.from_masks([mask]).runs`` makes it.
+    frame_size : (int, int)
+        The frame's width and height, in pixels.
+    keypoints : (33, 4) ndarray, optional
+        Their joints, as in one frame of a `Walk`.
+    """
 
     time: float
     runs: Runs
@@ -31,13 +43,20 @@ class Detection(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """One person's detections, in the order of time. None is empty.
+    """One person as a `Segmenter` followed them.
 
-    Attributes:
-        merged_times: The frames that have no detection because the person overlapped someone else.
-        camera_moves: The spans of time, as (since, until), in which the camera panned, zoomed or travelled.
-        is_person: None for something that only differs from the background, and is still to be judged by its shape.
-        foreground_share: The share of all the foreground of its frames that belongs to this track.
+    Parameters
+    ----------
+    detections : list of Detection
+        In the order of time.
+    merged_times : list of float, optional
+        The frames that have no detection because the person overlapped someone else.
+    camera_moves : list of (float, float), optional
+        The spans of time, as (since, until), in which the camera panned, zoomed or travelled.
+    is_person : bool or None, default True
+        None for something that only differs from the background, and is still to be judged by its shape.
+    foreground_share : float, default 1.0
+        The share of all the foreground of its frames that belongs to this track.
     """
 
     detections: Sequence[Detection]
@@ -48,6 +67,7 @@ class Track:
 
     @property
     def masks(self) -> Silhouettes:
+        """The detections' masks, as `Silhouettes`."""
         return Silhouettes.from_runs([one.runs for one in self.detections])
 
 
@@ -56,14 +76,27 @@ class UnreadError(InputError):
 
 
 class Segmenter(ABC):
-    """Finds the people in footage. A subclass is made with no arguments when a user names it."""
+    """The base of everything that finds and follows people in footage.
+
+    Subclass it if you have a tracker of your own, and implement `tracks`. Pass an instance in `ReadOptions`, or list
+    the class under the entry point ``gaitprint.segmenters``. It is then made with no arguments.
+
+    Attributes
+    ----------
+    version : int
+        Raise it in the class when the masks change, so that cached ones are made again.
+
+    See Also
+    --------
+    Detector : Less to write, if you have only masks for single pictures.
+    """
 
     version: ClassVar[int] = 1
     """Raise it when the masks change, so that cached ones are made again."""
 
     @property
     def name(self) -> str:
-        """Each pass records it, so that a probe can be read as its gallery was."""
+        """The name that each pass records, so that a probe can be read as its gallery was. By default the class's."""
         return type(self).__name__
 
     def __str__(self) -> str:
@@ -71,10 +104,32 @@ class Segmenter(ABC):
 
     @abstractmethod
     def tracks(self, footage: Footage) -> Iterator[Track]:
-        """Each track as soon as it has ended. `footage.frames()` may be a live stream, so go through it once."""
+        """Find and follow the people.
+
+        Parameters
+        ----------
+        footage : Footage
+            It may be a live stream, so go through its frames only once.
+
+        Returns
+        -------
+        iterator of Track
+            Each track, as soon as it has ended.
+        """
 
     def foreground(self, footage: Footage) -> Iterator[tuple[float, Runs]]:
-        """The time of every frame, with everyone in it but bystanders as one mask: what a rig is carved from."""
+        """Give the masks that a rig's hulls are carved from. By default they are made from `tracks`.
+
+        Parameters
+        ----------
+        footage : Footage
+            That of one of the rig's cameras.
+
+        Returns
+        -------
+        iterator of (float, ndarray)
+            The time of every frame, and the runs of one mask of everyone in it but bystanders.
+        """
         return merged_foreground(footage, without_bystanders(list(self.tracks(footage))))
 
 

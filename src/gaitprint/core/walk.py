@@ -14,9 +14,18 @@ from gaitprint.core.runs import Hulls, Silhouettes
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a walk came from: the file as it was named, its SHA-256, and which track in it (from 1).
+    """Where a pass came from.
 
-    A rig's walk has `camera_hashes` too, the SHA-256 of each camera's footage. They are not packed with it.
+    Parameters
+    ----------
+    name : str
+        The footage, as it was named.
+    sha256 : str, optional
+        The hash of its content, by which it is known again.
+    track : int, default 1
+        Which pass in it, counted from 1.
+    camera_hashes : tuple of str, optional
+        For a rig, the SHA-256 of each camera's footage. They are not packed with the walk.
     """
 
     name: str
@@ -27,7 +36,15 @@ class Origin:
 
 @dataclass(frozen=True)
 class Corrections:
-    """A person's word on a walk, which overrides what would be detected. Times are on the walk's own clock."""
+    """Your own key frames for a walk, which override those that would be detected.
+
+    Parameters
+    ----------
+    mid_stance_times : tuple of float, optional
+        When one foot passes the other, on the walk's own clock.
+    left_foot_passes_first : bool, optional
+        Whether the left foot is the one in the air at the first of them.
+    """
 
     mid_stance_times: tuple[float, ...] = ()
     left_foot_passes_first: bool | None = None
@@ -35,14 +52,45 @@ class Corrections:
 
 @dataclass(frozen=True, eq=False)
 class Walk:
-    """One pass of one person through one camera's view, in upright frames with square pixels.
+    """One pass of one person through one camera's view, as silhouettes.
 
-    `times` rise, and have gaps where frames were left out. They are seconds from the start of the footage if
-    `timed`, else frame numbers. No silhouette is empty. `frames_left_out` counts frames by cause.
+    `read_passes` makes them from footage. ``len(walk)`` is the number of frames, which are upright and have square
+    pixels.
 
-    `segmenter` names what made the silhouettes: "masks" if the footage was masks already, and "" if that was not
-    recorded. `keypoints`, where the segmenter gives them, are as `core.keypoints` describes. If `camera_moves`,
-    travel in the picture is not travel on the floor.
+    Parameters
+    ----------
+    silhouettes : Silhouettes
+        A mask for each frame. None is empty.
+    times : (frames,) ndarray
+        They rise, and have gaps where frames were left out.
+    timed : bool
+        Whether the times are seconds from the start of the footage. If not, they are frame numbers.
+    frame_size : (int, int)
+        The width and height of the frames, in pixels.
+    origin : Origin
+        The footage and the track.
+    camera : Camera, optional
+        The calibration, for frames of that size.
+    frames_left_out : dict of {str: int}, optional
+        How many frames were left out for each cause, such as "clipped".
+    corrections : Corrections, optional
+        Key frames in place of those detected.
+    segmenter : str, optional
+        What made the silhouettes: "masks" if the footage was masks already, and empty if that was not recorded.
+    keypoints : (frames, 33, 4) ndarray, optional
+        The joints in BlazePose's order, where the segmenter gives them: x and y in pixels, the depth behind the hips in
+        the same pixels, and the visibility from 0 to 1. NaN is not found.
+    camera_moves : bool, default False
+        If True, travel in the picture is not travel on the floor.
+
+    Examples
+    --------
+    >>> from gaitprint.simulation import side_walk
+    >>> walk = side_walk(1)
+    >>> walk.silhouettes.mask(0, walk.frame_size).shape
+    (240, 320)
+    >>> len(walk.take(slice(10)))
+    10
     """
 
     silhouettes: Silhouettes
@@ -62,10 +110,22 @@ class Walk:
 
     @property
     def to_scale(self) -> bool:
-        """Whether lengths are true metres."""
+        """Whether it has a calibration whose lengths are true metres."""
         return self.camera is not None and self.camera.to_scale
 
     def take(self, frames: ArrayLike | slice) -> Self:
+        """Pick some of the frames.
+
+        Parameters
+        ----------
+        frames : array_like or slice
+            Indices, flags or a slice.
+
+        Returns
+        -------
+        Walk
+            A copy with only those frames.
+        """
         chosen = frames if isinstance(frames, slice) else np.asarray(frames)
         keypoints = None if self.keypoints is None else self.keypoints[chosen]
         return replace(self, silhouettes=self.silhouettes.take(chosen), times=self.times[chosen], keypoints=keypoints)
@@ -73,10 +133,26 @@ class Walk:
 
 @dataclass(frozen=True, eq=False)
 class HullWalk:
-    """One pass of one person through a rig, as visual hulls. Times are as in `Walk`; no hull is empty.
+    """One pass of one person through a rig, as a 3D shape for each frame.
 
-    `rig` holds the cameras that carved it, and `cameras_left_out` gives the cause for each of the others.
-    `segmenter` is as in `Walk`.
+    `read_passes` makes one if its options have a rig. ``len(walk)`` is the number of frames.
+
+    Parameters
+    ----------
+    hulls : Hulls
+        A visual hull for each frame. None is empty.
+    times : (frames,) ndarray
+        They rise, and have gaps where frames were left out.
+    timed : bool
+        Whether the times are seconds. If not, they are frame numbers.
+    origin : Origin
+        The footage and the track.
+    rig : tuple of Camera, optional
+        The cameras that carved it.
+    cameras_left_out : dict of {str: str}, optional
+        The cause for each of the other cameras, by name.
+    segmenter : str, optional
+        What made the cameras' masks, as in `Walk`.
     """
 
     hulls: Hulls
@@ -96,6 +172,18 @@ class HullWalk:
         return all(camera.to_scale for camera in self.rig)
 
     def take(self, frames: ArrayLike | slice) -> Self:
+        """Pick some of the frames.
+
+        Parameters
+        ----------
+        frames : array_like or slice
+            Indices, flags or a slice.
+
+        Returns
+        -------
+        HullWalk
+            A copy with only those frames.
+        """
         chosen = frames if isinstance(frames, slice) else np.asarray(frames)
         return replace(self, hulls=self.hulls.take(chosen), times=self.times[chosen])
 

@@ -11,6 +11,18 @@ GENERATIONS = "gaitprint-" + "[0-9a-f]" * 16
 
 @dataclass(frozen=True)
 class CacheUsage:
+    """How much the cache of evaluations held.
+
+    Attributes
+    ----------
+    folder : Path
+        Where it is: in ``$GAITPRINT_CACHE``, or else in your user cache folder.
+    entries : int
+        The number of its entries.
+    size_bytes : int
+        Their size.
+    """
+
     folder: Path
     entries: int
     size_bytes: int
@@ -27,7 +39,15 @@ def cache_usage() -> CacheUsage:
 
 
 def clear_cache() -> CacheUsage:
-    """Erase the cache of every version, and nothing else in its folder. Returns what was erased."""
+    """Erase the silhouettes, hulls and signatures that `evaluate` and `study` have kept.
+
+    Those of every release go, and nothing else in the folder does.
+
+    Returns
+    -------
+    CacheUsage
+        What was erased.
+    """
     usage = cache_usage()
     # The folders stay, as an evaluation may be writing to one.
     for path in usage.folder.glob(f"{GENERATIONS}/*"):

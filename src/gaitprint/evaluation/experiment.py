@@ -29,7 +29,20 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`results` has one entry for each method and condition. Their `parts` lead to the scores in `runs`."""
+    """What `evaluate` gives.
+
+    Attributes
+    ----------
+    protocol : Protocol
+        The one that was used.
+    results : list of EvaluationResult
+        One for each method and condition.
+    runs : list of object
+        The scores. Each has its ``method``, and ``scores`` with a row for each of ``split.probes`` and a column for
+        each of ``split.gallery``.
+    store : object
+        What reports are made from.
+    """
 
     protocol: Protocol
     results: list[Result]
@@ -38,21 +51,23 @@ class Evaluation:
 
     @cached_property
     def methods(self) -> list[str]:
+        """The names of the methods, in order."""
         return list(dict.fromkeys(run.method for run in self.runs))
 
     @cached_property
     def conditions(self) -> list[str]:
+        """The names of the conditions, in order."""
         return list(dict.fromkeys(result.condition for result in self.results))
 
     @cached_property
     def totals(self) -> dict[str, Result]:
-        """Each method over all its conditions together."""
+        """By method, one result over all its conditions together."""
         parts = {m: [p for r in self.results if r.method == m for p in r.parts] for m in self.methods}
         return {method: Result(method, "all", self.protocol.rank_by, own) for method, own in parts.items()}
 
     @cached_property
     def failures(self) -> list[tuple[InputError, list[str]]]:
-        """Each unusable walk, with the methods that couldn't use it for that cause."""
+        """The `InputError` of each unusable walk, with the methods that couldn't use it for that cause."""
         found: dict[str, tuple[InputError, list[str]]] = {}
         for run in self.runs:
             for error in run.failures:
@@ -81,6 +96,31 @@ def open_store(
 def run_protocol(
     store: WalkStore, protocol: Protocol, methods: Sequence[str | Matcher], *, evidence: bool = False
 ) -> Evaluation:
+    """Score every probe of a protocol with each method.
+
+    Parameters
+    ----------
+    store : WalkStore
+        The data set, from `open_store`.
+    protocol : Protocol
+        It splits the walks into galleries and probes.
+    methods : list of str or Matcher
+        Each is fitted on each gallery.
+    evidence : bool, default False
+        Also test decisions and likelihood ratios.
+
+    Returns
+    -------
+    Evaluation
+        A result for each method and condition.
+
+    Raises
+    ------
+    InputError
+        If the protocol doesn't fit the data set.
+    UsageError
+        If there is no such method.
+    """
     require_known(methods)
     named = {method_name(method): method for method in methods}
     splits = split_dataset(store.dataset, protocol)

@@ -14,7 +14,15 @@ _Z = 1.959964
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure and its 95% interval. NaN where the data can't give it."""
+    """A figure and its 95% interval, from resampling the people.
+
+    Attributes
+    ----------
+    value : float
+        The figure. NaN where the data can't give it.
+    low, high : float
+        The ends of the interval.
+    """
 
     value: float
     low: float
@@ -22,13 +30,35 @@ class Estimate:
 
     @classmethod
     def of(cls, values: Floats) -> "Estimate":
-        """From a statistic under each row of `resamples`."""
+        """Make an estimate from a statistic's values.
+
+        Parameters
+        ----------
+        values : ndarray
+            The statistic on the data itself, and then on each resample.
+
+        Returns
+        -------
+        Estimate
+            The first value, with the central 95% of the rest.
+        """
         drawn = values[1:][np.isfinite(values[1:])]
         low, high = np.percentile(drawn, [2.5, 97.5]) if len(drawn) else (math.nan, math.nan)
         return cls(float(values[0]), float(low), float(high))
 
     def covering(self, trials: int) -> "Estimate":
-        """A rate's interval, at least as wide as Wilson's for independent trials: resampling finds no doubt in 100%."""
+        """Widen a rate's interval to Wilson's, since resampling finds no doubt in 100%.
+
+        Parameters
+        ----------
+        trials : int
+            How many independent trials the rate is of.
+
+        Returns
+        -------
+        Estimate
+            The same rate, with an interval that covers both.
+        """
         if not trials or math.isnan(self.value):
             return self
         rate, pull = self.value, _Z**2 / trials

@@ -65,7 +65,22 @@ class Test(BaseModel):
 
 
 class Protocol(BaseModel):
-    """Tests on the rows that `only` selects. `rank_by` says whether the gallery's people or its walks are ranked."""
+    """Which walks of a data set are the gallery, and which are probes.
+
+    It has the keys of a protocol's TOML file, which :doc:`/docs/evaluation` describes. No probe ever meets itself, its
+    duplicates or its own recording.
+
+    Attributes
+    ----------
+    name, description : str
+        For the report.
+    rank_by : {"person", "walk"}
+        Whether the gallery's people or its walks are ranked. By default people.
+    only : dict of {str: list of str}
+        By column, the values of the rows that take part. By default all do.
+    tests : list of dict
+        One or more, each with the keys of a ``[[test]]`` table.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)
 

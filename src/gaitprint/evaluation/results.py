@@ -54,10 +54,20 @@ class ViewMatrix:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """One method in one condition. Rates are fractions; each figure is worked out when it is first read.
+    """How one method did in one condition.
 
-    Unusable probes count as wrong. Strangers, whose person is not in their gallery, count only as impostors.
-    Across views, each pair of unequal views counts the same, and equal views count only if there are no others.
+    Rates are fractions, and each figure is worked out when it is first read. Unusable probes count as wrong. Strangers,
+    whose person is not in their gallery, count only as impostors. Across views, each pair of unequal views counts the
+    same, and equal views count only if there are no others.
+
+    Attributes
+    ----------
+    method, condition : str
+        Their names.
+    rank_by : {"person", "walk"}
+        What was ranked.
+    parts : list of object
+        Its probes in each of the evaluation's runs.
     """
 
     method: str
@@ -72,6 +82,7 @@ class Result:
 
     @cached_property
     def people(self) -> int:
+        """How many people those probes are of."""
         return len({row.subject for row in self._rows})
 
     @cached_property
@@ -81,24 +92,38 @@ class Result:
 
     @cached_property
     def strangers(self) -> int:
+        """How many further probes are of people who are not in their gallery."""
         return _distinct(self._counted) - self.probes
 
     def rank(self, within: int) -> Estimate:
-        """The share of probes whose own person is among the first `within` candidates."""
+        """Give the share of probes whose own person is among the first few candidates.
+
+        Parameters
+        ----------
+        within : int
+            How many candidates.
+
+        Returns
+        -------
+        Estimate
+            The share and its interval.
+        """
         return self._mean(self._trials.rank <= within).covering(self.probes)
 
     @cached_property
     def rank1(self) -> Estimate:
+        """The share of probes whose own person comes first, as an `Estimate`."""
         return self.rank(1)
 
     @cached_property
     def mean_average_precision(self) -> Estimate:
-        """Always of the ranking of walks."""
+        """The mean average precision, as an `Estimate`. It is always of the ranking of walks."""
         estimate = self._mean(self._trials.average_precision)
         return estimate.covering(self.probes) if estimate.low == estimate.high else estimate
 
     @cached_property
     def curve(self) -> MatchCurve:
+        """The cumulative match curve: its ``rates`` for each rank from 1, and the ``random_rates`` of guessing."""
         return match_curve(self._trials.rank, self._trials.candidates, self._trials.mates, self._weights)
 
     @cached_property
@@ -115,32 +140,49 @@ class Result:
 
     @cached_property
     def verification(self) -> Verification:
+        """The ``false_match_rates`` and ``false_non_match_rates`` at each of its ``thresholds``, and ``d_prime``."""
         return verification(self._pairs, self._draws)
 
     @property
     def eer(self) -> Estimate:
+        """The equal error rate, at which false matches and missed matches are equally common, as an `Estimate`."""
         return self.verification.eer
 
     @cached_property
     def evidence(self) -> Evidence | None:
-        """Open-set rates and the likelihood ratios' costs, if they were asked for."""
+        """The test of decisions and likelihood ratios, or None if it was not asked for.
+
+        It has the shares ``enrolled_accepted``, ``strangers_refused``, ``true_claims_over_10`` and
+        ``false_claims_over_10``, and the ratios' costs in bits, ``cllr`` and ``min_cllr``.
+        """
         probes = [part.evidence[probe] for part in self._counted if part.evidence for probe in part.probes]
         return Evidence.of(probes) if probes else None
 
     @cached_property
     def by(self) -> dict[str, dict[str, "Result"]]:
-        """The same for each camera and each view, where there are several."""
+        """A result for each camera and each view, where there are several: ``by["view"]["090"]``."""
         groups = {column: self.grouped(_label_reader(column)) for column in _BREAKDOWNS}
         return {column: results for column, results in groups.items() if len(results) > 1}
 
     def grouped(self, label: Callable[[ManifestRow], str]) -> dict[str, "Result"]:
-        """A result for each label that the probes get."""
+        """Split the probes into groups.
+
+        Parameters
+        ----------
+        label : callable
+            From a probe's row of the data set to the name of its group.
+
+        Returns
+        -------
+        dict of {str: EvaluationResult}
+            A result for each name.
+        """
         groups = grouped_parts(self.parts, lambda _, row: label(row))
         return {name: Result(self.method, self.condition, self.rank_by, groups[name]) for name in natsorted(groups)}
 
     @cached_property
     def matrix(self) -> ViewMatrix | None:
-        """For a test across views."""
+        """For a test across views, ``rank1`` by ``probe_values`` and ``gallery_values``. None for other tests."""
         column = self.parts[0].run.split.test.across
         if not column:
             return None

@@ -25,16 +25,26 @@ Measure = TypeVar("Measure")
 
 @dataclass(frozen=True)
 class Variant:
-    """One point of a sweep. What it leaves unset stays as the user gave it.
+    """One point of a study's sweep. What it leaves unset stays as the user gave it.
 
-    Attributes:
-        labels: Its first cells in the table, such as `{"areas": 4}`.
-        method: In place of each of the bench's methods.
-        settings: Options that are added to the method, as in `areas=4,directions=a+b`.
-        reading: Fields of `ReadOptions` to replace, such as the rig.
-        cameras: Calibrations of the probes.
-        probes, gallery: What is done to each walk before it is matched.
-        rows: The data set's rows in place of its own, with paths of the same data set.
+    Parameters
+    ----------
+    labels : dict
+        Its first cells in the table, such as ``{"areas": 4}``.
+    method : str or Matcher, optional
+        In place of each of the bench's methods.
+    settings : str, optional
+        Options that are added to the method, as in ``"areas=4,directions=a+b"``.
+    reading : dict, optional
+        Fields of `ReadOptions` to replace, such as the rig.
+    cameras : tuple of Camera, or Camera, optional
+        Calibrations of the probes.
+    probes, gallery : callable, optional
+        What is done to each walk before it is matched: from a walk and a NumPy random generator to a walk.
+    rows : list of object, optional
+        In place of the bench's rows, with paths of the same data set.
+    protocol : Protocol, optional
+        In place of the bench's.
     """
 
     labels: Row
@@ -54,7 +64,21 @@ def rank1_and_eer(result: Result) -> Row:
 
 @dataclass(frozen=True, eq=False)
 class Bench:
-    """What a study works on. `failures` gathers the walks that turn out to be unusable."""
+    """The data set and methods that a `Study` is run on.
+
+    Attributes
+    ----------
+    store : object
+        It reads and caches the walks.
+    methods : list of str
+        The study's own, or those that the user gave.
+    chosen_protocol : Protocol or None
+        The one that the user gave.
+    failures : dict of {str: InputError}
+        The walks that have turned out to be unusable.
+    protocols_used : dict of {str: Protocol}
+        Those that have been run, by name.
+    """
 
     store: WalkStore
     methods: Sequence[str]
@@ -64,13 +88,27 @@ class Bench:
 
     @property
     def rows(self) -> Sequence[ManifestRow]:
+        """The data set's walks, each with its ``path`` and ``subject``, and ``label(column)`` for any column."""
         return self.store.dataset.rows
 
     @property
     def protocol(self) -> Protocol:
+        """The protocol that the user gave, or else the data set's own."""
         return self.chosen_protocol or default_protocol(self.store.dataset)
 
     def evaluate(self, variant: Variant) -> Evaluation:
+        """Run one evaluation.
+
+        Parameters
+        ----------
+        variant : Variant
+            What to change for it.
+
+        Returns
+        -------
+        Evaluation
+            Its results.
+        """
         store = replace(
             self.store,
             dataset=replace(self.store.dataset, rows=tuple(self.rows if variant.rows is None else variant.rows)),
@@ -97,10 +135,28 @@ class Bench:
         figures: Callable[[Result], Row] = rank1_and_eer,
         plot: Plot | None = None,
     ) -> Table:
-        """A row for each variant, method and group of probes, and by default a plot of rank-1 against the first label.
+        """Evaluate some variants, and tabulate them.
 
-        Probes are grouped `by` a column, or by what `group` calls each (`by` then heads that column), or with
-        `by=None` not at all.
+        Parameters
+        ----------
+        title : str
+            That of the table.
+        variants : iterable of Variant
+            One or more.
+        by : str or None, default "condition"
+            The column that probes are grouped by. None is not at all.
+        group : callable, optional
+            From a probe's row to the name of its group. `by` then only heads that column.
+        figures : callable, optional
+            From an `EvaluationResult` to a dict of cells. By default the number of probes, rank-1 and the equal error
+            rate.
+        plot : object, optional
+            A ``gaitprint.evaluation.tables.Plot``. By default rank-1 against the first label.
+
+        Returns
+        -------
+        Table
+            A row for each variant, method and group of probes.
         """
         rows, listed = [], list(variants)
         for variant in tracked(listed, title):
@@ -115,7 +171,25 @@ class Bench:
     def measure(
         self, function: Callable[[list[AnyWalk]], Measure], rows: Sequence[ManifestRow]
     ) -> list[tuple[ManifestRow, Measure]]:
-        """`function` of each row's passes, in parallel. A row that raises `InputError` is listed as a failure."""
+        """Measure each of some walks, in parallel.
+
+        Parameters
+        ----------
+        function : callable
+            From a row's passes to anything. If it raises `InputError`, the row is listed as a failure.
+        rows : list of object
+            Some of `rows`.
+
+        Returns
+        -------
+        list of tuple
+            Each usable row with its measure.
+
+        Raises
+        ------
+        InputError
+            If no row is usable.
+        """
         measured, errors = [], []
         for row, outcome in zip(rows, self.store.each(function, rows), strict=True):
             if isinstance(outcome, InputError):
@@ -129,7 +203,21 @@ class Bench:
 
 @dataclass(frozen=True)
 class Study:
-    """`run` gives the tables. The user may replace `methods`, unless there are none, and the protocol if it has one."""
+    """An experiment for `study` to run.
+
+    Parameters
+    ----------
+    name : str
+        What it is called.
+    summary : str
+        What it varies, in a line.
+    run : callable
+        From a `Bench` to a `Table`, or to several.
+    methods : list of str, optional
+        The bench's methods, which the user may replace unless there are none.
+    uses_protocol : bool, default True
+        Whether the user may choose the protocol.
+    """
 
     name: str
     summary: str
@@ -140,6 +228,20 @@ class Study:
 
 @dataclass(frozen=True, eq=False)
 class StudyResult:
+    """What `study` gives.
+
+    Attributes
+    ----------
+    study : Study
+        With the methods that were used.
+    tables : list of Table
+        Its findings.
+    failures : list of InputError
+        The walks that were unusable.
+    bench : Bench
+        What it was run on.
+    """
+
     study: Study
     tables: list[Table]
     failures: list[InputError]

@@ -34,7 +34,17 @@ class Plot:
 
 @dataclass(frozen=True)
 class Table:
-    """Cells are text, numbers, `Estimate`s or `Percent`s."""
+    """One table of a study.
+
+    Parameters
+    ----------
+    title : str
+        Its heading.
+    rows : list of dict
+        The cells by column: text, numbers or an `Estimate`.
+    plot : object, optional
+        A ``gaitprint.evaluation.tables.Plot``, which says which columns to draw.
+    """
 
     title: str
     rows: Sequence[Row]
@@ -42,18 +52,33 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
+        """The names of the columns, in order."""
         return list(dict.fromkeys(column for row in self.rows for column in row))
 
     @property
     def texts(self) -> list[list[str]]:
+        """The cells of each row, as they are printed."""
         columns = self.columns
         return [[cell_text(row.get(column, "")) for column in columns] for row in self.rows]
 
     def records(self) -> list[dict[str, Any]]:
-        """The rows as plain values: rates as fractions, intervals in `_low` and `_high`, and None for NaN."""
+        """Give the rows as plain values, as for JSON or pandas.
+
+        Returns
+        -------
+        list of dict
+            Rates are fractions, an interval's ends are under keys that end in ``_low`` and ``_high``, and NaN is None.
+        """
         return [plain_cells(row) for row in self.rows]
 
     def markdown(self) -> str:
+        """Give the table as text.
+
+        Returns
+        -------
+        str
+            Its title and rows, in Markdown.
+        """
         escaped = [
             [cell.replace("|", "\\|").replace("<", "\\<") for cell in row] for row in (self.columns, *self.texts)
         ]

@@ -16,9 +16,30 @@ def energy_image(
     mirror: bool = False,
     height_px: float | None = None,
 ) -> Floats:
-    """The mean of the normalised silhouettes, (height, width), from 0 to 1 (Abdulsattar 2016, eq. 3.8).
+    """Make a gait energy image [1]_ [2]_: the mean of the normalised silhouettes.
 
-    Give it whole gait cycles. The options are those of `normalise`; `height_px` keeps the walker's true size.
+    Parameters
+    ----------
+    silhouettes : Silhouettes
+        Whole gait cycles.
+    size : (int, int), default (64, 64)
+        The picture's width and height.
+    mirror : bool, default False
+        Swap left and right.
+    height_px : float, optional
+        Keep the walker's true size, as in `normalise`.
+
+    Returns
+    -------
+    (height, width) ndarray
+        From 0 to 1.
+
+    References
+    ----------
+    .. [1] J. Han and B. Bhanu, "Individual recognition using gait energy image", IEEE Transactions on Pattern Analysis
+       and Machine Intelligence 28(2), 316-322, 2006.
+    .. [2] Fatimah Abdulsattar, *Identification by a Hybrid 3D/2D Gait Recognition Algorithm*, PhD thesis, University of
+       Southampton, 2016, equation 3.8.
     """
     total = np.zeros(size[::-1], np.float32)
     for first in range(0, len(silhouettes), _FRAMES_AT_ONCE):

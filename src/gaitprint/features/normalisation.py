@@ -36,11 +36,30 @@ def normalise(
     mirror: bool = False,
     height_px: float | None = None,
 ) -> Floats:
-    """Pictures (frames, height, width) of `size` (width, height), each cell the share of it that is covered.
+    """Scale and centre silhouettes into pictures of one size.
 
     Each silhouette fills the picture's height, keeps its aspect ratio and has its centroid in the middle column.
-    With `height_px` it keeps its true size instead: the picture spans that many of the frame's rows, and the
-    silhouette stands on its lower edge. A stray speck above or below the walker changes the scale.
+
+    Parameters
+    ----------
+    silhouettes : Silhouettes
+        The masks.
+    size : (int, int), default (64, 64)
+        The pictures' width and height.
+    mirror : bool, default False
+        Swap left and right.
+    height_px : float, optional
+        Keep the true size instead: a picture spans this many of the frame's rows, and the silhouette stands on its
+        lower edge.
+
+    Returns
+    -------
+    (frames, height, width) ndarray
+        The share of each cell that is covered, from 0 to 1.
+
+    Notes
+    -----
+    A stray speck above or below the walker changes the scale.
     """
     _, top, _, bottom = silhouettes.boxes.T.astype(float)
     height = np.maximum(bottom - top, 1) if height_px is None else np.full(len(top), float(height_px))

@@ -38,7 +38,27 @@ _NEARLY_THE_WORLDS_AXES = np.cos(np.radians(25))
 
 
 def read_rig(path: str | os.PathLike[str]) -> Rig:
-    """The cameras of a file that is in metres, in its order. Those without a pose are left out, unless all are so."""
+    """Read the cameras of a camera file.
+
+    Parameters
+    ----------
+    path : path
+        A TOML file in metres; see :doc:`/docs/calibration`.
+
+    Returns
+    -------
+    tuple of Camera
+        In the file's order. Those without a pose are left out with a warning, unless all are so.
+
+    Raises
+    ------
+    InputError
+        If the file can't be read, has no camera, or puts one over 60 m from the floor, as a file in other units does.
+
+    See Also
+    --------
+    convert_calibration : Make such a file from another program's.
+    """
     if not (rig := read_lenses(path)):
         raise InputError(path, "this file describes no camera", _CONVERT)
     if (posed := tuple(camera for camera in rig if camera.has_pose)) and len(posed) < len(rig):
@@ -117,7 +137,23 @@ def _posed(stated: list[Camera]) -> list[Camera]:
 
 
 def read_camera(reference: str | os.PathLike[str]) -> Camera:
-    """The camera that `FILE:NAME` names, or the only camera of `FILE`. It must stand above the floor."""
+    """Read one camera of a camera file.
+
+    Parameters
+    ----------
+    reference : str or path
+        ``FILE:NAME``, or just ``FILE`` if it has only one camera.
+
+    Returns
+    -------
+    Camera
+        For the ``camera`` of `ReadOptions`.
+
+    Raises
+    ------
+    InputError
+        If the file can't be read or has no such camera, or the camera doesn't stand above a known floor.
+    """
     path, name = _split_reference(os.fspath(reference))
     camera = pick_camera(read_rig_on_floor(path), name, path)
     if not camera.has_pose:
@@ -139,7 +175,15 @@ def pick_camera(rig: Rig, name: str | None, source: str | os.PathLike[str]) -> C
 
 
 def write_rig(path: str | os.PathLike[str], rig: Sequence[Camera]) -> None:
-    """Write cameras, replacing the file. A lens alone gets no rotation or translation."""
+    """Write cameras to a camera file.
+
+    Parameters
+    ----------
+    path : path
+        The TOML file. One that exists is replaced.
+    rig : list of Camera
+        Each with a name of its own. A lens alone gets no rotation or translation.
+    """
     with writing(path) as partial:
         partial.write_text(tomli_w.dumps({camera.name: _table(camera) for camera in rig}), encoding="utf-8")
 

@@ -29,10 +29,28 @@ def open_footage(
     whole_frames: bool = False,
     like: Footage | None = None,
 ) -> Iterator[Footage]:
-    """The footage at `source`, at the rate and within the part that `options` give.
+    """Open a video, or a folder or archive of frames, for a ``with`` block.
 
-    Black bars are cut off, unless `whole_frames` are asked for, as a calibration is of those. An empty shot is cut
-    and scaled `like` the footage that it goes with.
+    Parameters
+    ----------
+    source : path
+        The footage.
+    options : ReadOptions, optional
+        Its rate, its part and its video stream.
+    whole_frames : bool, default False
+        Keep black bars, as a calibration is of whole frames.
+    like : Footage, optional
+        For an empty shot, the footage that it goes with, as which it is cut and scaled.
+
+    Yields
+    ------
+    Footage
+        Upright frames with square pixels.
+
+    Raises
+    ------
+    InputError
+        If it can't be read, or a part is asked for in seconds of frames that have no rate.
     """
     path, name, options = Path(source), os.fspath(source), options or ReadOptions()
     _check_path(name)

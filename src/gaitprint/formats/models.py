@@ -28,10 +28,19 @@ def model_path() -> Path:
 
 
 def find_model() -> Path | None:
-    """The person model's file, or None if it isn't there.
+    """Find the model that the segmenter ``person`` needs.
 
-    Raises:
-        InputError: The file there is not the model.
+    It is looked for in the folder ``$GAITPRINT_MODELS``, or else in your user data folder.
+
+    Returns
+    -------
+    Path or None
+        Its file, or None if it is not installed.
+
+    Raises
+    ------
+    InputError
+        If the file there is not the model.
     """
     if not model_path().exists():
         return None
@@ -51,13 +60,22 @@ def read_model() -> bytes:
 
 
 def add_model(source: str | os.PathLike[str]) -> Path:
-    """Install the person model with no connection, and return where it now is.
+    """Install the person model from a file, with no connection.
 
-    Args:
-        source: The model's file, Google's wheel `mediapipe` 0.10.14, or a folder that holds either.
+    Parameters
+    ----------
+    source : path
+        The model's file, Google's wheel ``mediapipe`` 0.10.14, or a folder that holds either.
 
-    Raises:
-        InputError: `source` doesn't hold the model, whole. What was installed before is kept.
+    Returns
+    -------
+    Path
+        Where it now is.
+
+    Raises
+    ------
+    InputError
+        If `source` doesn't hold the whole model. What was installed before is kept.
     """
     path = Path(source)
     if path.is_dir():
@@ -72,13 +90,28 @@ def add_model(source: str | os.PathLike[str]) -> Path:
 
 
 def fetch_model(address: str = ADDRESS) -> Path:
-    """Download the person model (6 MB) unless it is there already, and return where it is.
+    """Download the person model (6 MB), unless it is there already.
 
-    Args:
-        address: Google's model store, or a mirror of the same file.
+    It is Google's BlazePose landmark model, and its SHA-256 is checked.
 
-    Raises:
-        InputError: The download failed, or gave another file. Nothing of it is kept.
+    Parameters
+    ----------
+    address : str, optional
+        A mirror of the same file. By default Google's model store.
+
+    Returns
+    -------
+    Path
+        Where it is.
+
+    Raises
+    ------
+    InputError
+        If the download fails or gives another file. Nothing of it is kept.
+
+    See Also
+    --------
+    add_model : The same with no connection.
     """
     import pooch
     import requests

@@ -36,15 +36,26 @@ def project_hulls(
     poses: ArrayLike | None = None,
     windows: ArrayLike | None = None,
 ) -> Silhouettes:
-    """The silhouettes of hulls, clipped to the picture. One that is out of view is empty.
+    """Draw hulls as a camera would see them.
 
-    Args:
-        hulls: The shapes.
-        camera: Any camera; `orthographic_camera` gives a parallel view.
-        frames: Which hull each silhouette shows; by default each in turn.
-        poses: (3, 4) or (silhouettes, 3, 4): any invertible affine maps from the hulls' metres to the camera's world.
-        windows: (5,) or (silhouettes, 5): left, top, scale, width, height. The window's corner lies at that of the
-            frame's pixel (left, top), and it has `scale` pixels for each of the frame's. By default the whole frame.
+    Parameters
+    ----------
+    hulls : Hulls
+        The shapes.
+    camera : Camera
+        Any camera. ``orthographic_camera`` in the same module gives a parallel view.
+    frames : (N,) array_like, optional
+        Which hull each silhouette shows. By default each in turn.
+    poses : (3, 4) or (N, 3, 4) array_like, optional
+        Invertible affine maps from the hulls' metres to the camera's world. By default the hulls stay where they are.
+    windows : (5,) or (N, 5) array_like, optional
+        Left, top, scale, width and height. A window's corner lies at that of the frame's pixel (left, top), and it has
+        ``scale`` pixels for each of the frame's. By default the whole frame.
+
+    Returns
+    -------
+    Silhouettes
+        They are clipped to the picture or window, and empty for a hull that is out of view.
     """
     chosen = np.arange(len(hulls)) if frames is None else np.asarray(frames)
     poses = np.broadcast_to(np.eye(3, 4) if poses is None else poses, (len(chosen), 3, 4)).astype(float, "C")

@@ -46,15 +46,32 @@ def read_hull_walk(source: str | os.PathLike[str], options: ReadOptions) -> Hull
 
 
 def read_hulls(source: str | os.PathLike[str], options: ReadOptions, *, person: bool = True) -> HullWalk:
-    """The hull of each frame in which a rig sees the whole subject, who needn't move. One still a camera is enough.
+    """Carve a hull for each frame in which a rig sees the whole subject, who needn't move.
 
-    Cameras are synchronised, and those that are missing or disagree with the rest are left out, with a warning.
-    With `person`, the subject must be upright, on the floor, and of a person's size, which catches most wrong
-    calibrations; what lies under the floor is then cut off. If the first segmenter of `auto` gives no hull, or a poor
-    one, all cameras are read again with the second.
+    Cameras are synchronised, and those that are missing or disagree with the rest are left out, with a warning. If the
+    first segmenter of ``auto`` gives no hull, or a poor one, all cameras are read again with the second.
 
-    Raises:
-        InputError: The footage can't be read, or the calibration doesn't fit it.
+    Parameters
+    ----------
+    source : path
+        A folder or archive with footage from each camera, named after it. One still a camera is enough.
+    options : ReadOptions
+        With the rig.
+    person : bool, default True
+        Require a subject who is upright, on the floor and of a person's size, which catches most wrong calibrations.
+        What lies under the floor is then cut off.
+
+    Returns
+    -------
+    HullWalk
+        All the frames, not yet cut into passes.
+
+    Raises
+    ------
+    InputError
+        If the footage can't be read, or the calibration doesn't fit it.
+    UsageError
+        If there is no rig, or it can't carve with these options.
     """
     if not options.rig:
         raise UsageError("a walk in 3D needs the rig's cameras")

@@ -16,7 +16,37 @@ Source = PathLike | AnyWalk | Sequence[AnyWalk]
 
 
 def read_passes(source: Source, options: ReadOptions | None = None) -> list[AnyWalk]:
-    """Every usable pass in `source`: silhouettes, or hulls if `options` has a rig."""
+    """Read footage into passes: each crossing of the view by one person.
+
+    Every function that takes a walk reads it in this way, and also takes what this returns. So footage that is used
+    several times needs reading only once.
+
+    Parameters
+    ----------
+    source : Source
+        A video, a folder or archive of frames or masks, or a rig's folder. Passes that were read already are returned
+        as they are.
+    options : ReadOptions, optional
+        How the footage is read. By default all of it, with the segmenter ``auto``.
+
+    Returns
+    -------
+    list of Walk or HullWalk
+        The usable passes, of anyone, in order of appearance; never none. With a rig, a single `HullWalk`: the longest
+        pass, or the one that the options' ``track`` names.
+
+    Raises
+    ------
+    InputError
+        If the footage can't be read or shows no usable walk. The error says what it shows instead.
+    UsageError
+        If `source` is neither one path nor passes, or there is no such segmenter.
+
+    Notes
+    -----
+    A pass needs the whole body in view for one gait cycle, which is two steps. Without the person model
+    (`fetch_model`), the camera must be fixed. See :doc:`/docs/footage`.
+    """
     if isinstance(source, Walk | HullWalk):
         return [source]
     if not isinstance(source, str | os.PathLike):

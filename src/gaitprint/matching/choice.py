@@ -10,9 +10,30 @@ from gaitprint.matching.registry import get_matcher
 def choose(
     method: str | Matcher, enrolled: Iterable[tuple[str, bool]], *, calibrated_probe: bool, probe_in_3d: bool
 ) -> tuple[Matcher, set[bool]]:
-    """The matcher, and the kinds of walk that it is to use. `enrolled` has each walk's person and kind; True is 3D.
+    """Decide which method is used, and on which of a gallery's walks.
 
-    `auto` takes one kind that everyone has, since a clip is more like any clip than like its walker's hull.
+    ``auto`` takes one kind of walk that everyone has, since a clip is more like any clip than like its walker's hull.
+
+    Parameters
+    ----------
+    method : str or Matcher
+        As the user gave it.
+    enrolled : iterable of (str, bool)
+        Each walk's person, and whether it is in 3D.
+    calibrated_probe, probe_in_3d : bool
+        Whether the probe has a camera's calibration, or is from a rig.
+
+    Returns
+    -------
+    matcher : Matcher
+        The method.
+    kinds : set of bool
+        The kinds of walk that it is to use. True is 3D.
+
+    Raises
+    ------
+    UsageError
+        If there is no such method or option, or ``auto`` finds no kind that everyone has.
     """
     if isinstance(method, Matcher) or method.partition(":")[0] != "auto":
         return get_matcher(method), {False, True}

@@ -15,11 +15,16 @@ _DERIVED = ("stride_m", "speed_m_per_s")
 
 @dataclass(frozen=True)
 class Distinctiveness:
-    """It describes; it is no weight of evidence.
+    """How unusual a walker's traits are in a gallery. It describes them, and is no weight of evidence.
 
-    Attributes:
-        share: Of the `people`, those who are nearer to the average than the walker, over all traits. Near 1 is rare.
-        shares_below: For each trait, the share of the people who have less of it.
+    Attributes
+    ----------
+    share : float
+        The share of the people who are nearer to the average than the walker, over all traits. Near 1 is rare.
+    people : int
+        How many people could be compared.
+    shares_below : dict of {str: float}
+        For each trait, the share of the people who have less of it.
     """
 
     share: float

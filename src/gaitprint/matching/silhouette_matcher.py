@@ -8,11 +8,30 @@ from gaitprint.matching.matcher import Matcher, Signature
 
 
 class SilhouetteMatcher(Matcher):
-    """A method whose gallery and probes are both `Walk`s."""
+    """The base of a method that compares silhouettes from one camera.
+
+    Implement `describe` and `~Matcher.fit`, as :doc:`/docs/api` shows.
+    """
 
     @abstractmethod
     def describe(self, walk: Walk) -> Signature:
-        """The signature of a walk seen by one camera."""
+        """Measure a walk of the gallery, or a probe.
+
+        Parameters
+        ----------
+        walk : Walk
+            One pass.
+
+        Returns
+        -------
+        Signature
+            It is cached, so it must depend on that walk and on the method's options alone.
+
+        Raises
+        ------
+        InputError
+            If the method can't use the walk. Give ``walk.origin.name`` as its source.
+        """
 
     def signature(self, walk: AnyWalk) -> Signature:
         return self.describe(seen_by_one_camera(walk))

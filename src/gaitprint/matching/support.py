@@ -11,9 +11,18 @@ from gaitprint.matching.matcher import Matcher, Signature
 
 @dataclass(frozen=True, eq=False)
 class Support:
-    """How much better than other people a candidate fits: above zero speaks for them, below zero against.
+    """Where in the body and in the clip a candidate fits better than other people.
 
-    Values compare within one result only. `regions` runs from head to feet; `frames` has a value for each of `times`.
+    A value above zero speaks for the candidate, and one below zero against. Values compare within one result only.
+
+    Attributes
+    ----------
+    regions : dict of {str: float}
+        By region of the body, from head to feet.
+    times : (N,) ndarray
+        Moments on the walk's clock.
+    frames : (N,) ndarray
+        The value at each of those.
     """
 
     regions: Mapping[str, float]

@@ -28,18 +28,38 @@ _gaits: WeakKeyDictionary[Walk, dict[str, Gait]] = WeakKeyDictionary()
 
 
 def camera_gait(walk: Walk, *, detector: Detector = "legs", whole_cycle: bool = True) -> Gait:
-    """The gait of a walk on a level floor, along any path and from any side; `walk.corrections` override it.
+    """Find a walker's path on the floor and their mid-stances, from one calibrated camera.
 
-    The hips give the bearing and the lowest foot the distance. A plain pair of legs, drawn through the camera at each
-    phase, gives the mid-stances and the passing foot, and says how far that foot is from the hips. The other
-    detectors take mid-stances from the valleys of one signal, as the thesis does (fig. 5.3): the first affine moment
-    invariant, or the box's width, height or aspect ratio. They are weak from the front and the rear.
+    The floor must be level, but the path may bend and be seen from any side. The hips give the bearing and the lowest
+    foot the distance. A plain pair of legs, drawn through the camera at each phase, gives the mid-stances and the
+    passing foot, and says how far that foot is from the hips.
 
-    Without `whole_cycle`, two mid-stances will do; `cycles` may then be empty, and stride and period unknown.
+    Parameters
+    ----------
+    walk : Walk
+        A pass with a ``camera``. Its ``corrections`` override what is found.
+    detector : {"legs", "moment", "width", "height", "aspect"}, default "legs"
+        All but the first take mid-stances from the valleys of one signal, as [1]_ does: the first affine moment
+        invariant, or the box's width, height or aspect ratio. They are weak from the front and the rear.
+    whole_cycle : bool, default True
+        If False, two mid-stances will do. There may then be no cycle, and so no stride or period.
 
-    Raises:
-        InputError: There is no calibration, it gives the walker no human size, the feet are hidden, or the walk holds
-            no whole cycle.
+    Returns
+    -------
+    object
+        It has ``floor_m`` and ``heading_rad`` for each frame, ``mid_stance_times`` and ``left_foot_passes``, and
+        ``stature_m`` and ``stride_m``.
+
+    Raises
+    ------
+    InputError
+        If there is no calibration, it gives the walker no human size, the feet are hidden, or the walk holds no whole
+        cycle.
+
+    References
+    ----------
+    .. [1] Fatimah Abdulsattar, *Identification by a Hybrid 3D/2D Gait Recognition Algorithm*, PhD thesis, University of
+       Southampton, 2016, section 5.1.1 and figure 5.3.
     """
     known = _gaits.setdefault(walk, {})
     if detector not in known:

@@ -41,11 +41,22 @@ _rhythms: WeakKeyDictionary[Silhouettes, tuple[Floats, tuple[object, ...], Rhyth
 
 
 def step_rhythm(walk: Walk) -> Rhythm:
-    """The likeliest rhythm of the steps, at any pace and from any view, with gaps and uneven frame times.
+    """Find the likeliest rhythm of a walker's steps, at any pace and from any view.
 
-    Raises:
-        InputError: Nothing moves in a walking rhythm, there is under about one cycle, or there are under 4.5 frames
-            a second.
+    Parameters
+    ----------
+    walk : Walk
+        One pass. It may have gaps and uneven frame times.
+
+    Returns
+    -------
+    Rhythm
+        Its period is in the walk's unit of time. Use it only if it is ``clear``.
+
+    Raises
+    ------
+    InputError
+        If nothing moves in a walking rhythm, there is under about one cycle, or there are under 4.5 frames a second.
     """
     facts = (walk.timed, walk.camera_moves, walk.keypoints is None, walk.frame_size)
     known = _rhythms.get(walk.silhouettes)

@@ -22,14 +22,30 @@ _CADENCE_WALK_TO_WALK = 0.022  # The standard deviation between the walks of one
 
 @dataclass(frozen=True)
 class Traits:
-    """None is unknown. Times need a frame rate, metres a calibration, and the rest a side view or a rig.
+    """What can be said of a walk in plain measures.
 
-    Attributes:
-        stride_over_height: The length of two steps, in heights of the walker.
-        symmetry: 1 where left and right steps are alike in length and time; lower for a limp.
-        arm_swing_over_height: By how much the outline at the forearms widens and narrows with each step.
-        trunk_lean_deg: The forward lean from waist to shoulders. A bag or a coat counts as body.
-        build_over_height: The depth of the trunk, from front to back.
+    None is unknown. Times need a frame rate, metres a calibration, and the rest a side view or a rig.
+
+    Attributes
+    ----------
+    cadence_steps_per_min : float or None
+        Steps a minute.
+    stature_m : float or None
+        The highest that the head gets, in metres. It is 1 to 3 cm under the standing height.
+    stride_m : float or None
+        The length of two steps, in metres.
+    speed_m_per_s : float or None
+        In metres a second.
+    stride_over_height : float or None
+        The length of two steps, in heights of the walker.
+    symmetry : float or None
+        1 where left and right steps are alike in length and time, and lower for a limp.
+    arm_swing_over_height : float or None
+        By how much the outline at the forearms widens and narrows with each step.
+    trunk_lean_deg : float or None
+        The forward lean from waist to shoulders, in degrees. A bag or a coat counts as body.
+    build_over_height : float or None
+        The depth of the trunk, from front to back.
     """
 
     cadence_steps_per_min: float | None = None

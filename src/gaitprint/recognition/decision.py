@@ -17,7 +17,22 @@ _FEWEST_TAIL_SCORES, _MOST_TAIL_SCORES = 10, 30
 
 
 def decide(comparison: Comparison, false_alarm_rate: float) -> tuple[Decision, WithheldError | None]:
-    """On the first candidate, and why no one can be called a match if that is so."""
+    """Decide whether the first candidate stands out enough to be called a match.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        One walker's scores for everyone.
+    false_alarm_rate : float
+        The share of strangers that may be called a match.
+
+    Returns
+    -------
+    decision : {"match", "unknown", "undecided"}
+        It is undecided where too few people could be compared.
+    objection : WithheldError or None
+        Why no one can be called a match, if that is so.
+    """
     few = np.isfinite(comparison.person_scores).sum() < MODEL.fewest_people
     try:
         normalisation = normalise_score(comparison, next(iter(comparison.ranking(1))))

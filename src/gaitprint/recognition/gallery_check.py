@@ -25,15 +25,25 @@ _VIEW_STEP_DEG = 5
 
 @dataclass(frozen=True)
 class GalleryDoubt:
-    """Something for a person to look at; nothing is changed.
+    """Something in a gallery for a person to look at.
 
-    Attributes:
-        kind: A walk that is a "duplicate", is "misfiled" or is "mixed" from several people's passes; or a person whose
-            "view" or "segmenter" is not that of the rest.
-        name: Whom it concerns.
-        text: What was seen, in words.
-        walk_id, file: The walk, unless it concerns all of the person's.
-        other_name, other_walk_id: The walk that it copies or is much more like, if there is one.
+    Attributes
+    ----------
+    kind : {"duplicate", "misfiled", "mixed", "view", "segmenter"}
+        A walk that copies another, is like someone else's, or mixes several people's passes; or a person whose view or
+        segmenter is not that of the rest.
+    name : str
+        Whom it concerns.
+    text : str
+        What was seen, in words.
+    walk_id : int or None
+        The walk's id in `list_walks`. None if it concerns all of the person's walks.
+    file : str or None
+        That walk's file.
+    other_name : str or None
+        Whose walk it copies or is much more like, if there is one.
+    other_walk_id : int or None
+        The id of that walk.
     """
 
     kind: Literal["duplicate", "misfiled", "mixed", "view", "segmenter"]

@@ -16,9 +16,14 @@ _PHASES = 8
 
 @dataclass(frozen=True)
 class RegionLikeness:
-    """`likeness` is the intersection over union of the two average steps, from 0 to 1.
+    """How alike two walks are in one region of the body. It describes them, and is no evidence.
 
-    `within_walks` is the same between the halves of one walk, in the mean of the two: what its noise allows.
+    Attributes
+    ----------
+    likeness : float
+        The overlap of the two average steps, as intersection over union, from 0 to 1.
+    within_walks : float
+        The same between the halves of one walk, as the mean of the two walks: the likeness that their noise allows.
     """
 
     likeness: float

@@ -13,14 +13,26 @@ FALSE_ALARM_RATE = 0.01
 
 @dataclass(frozen=True)
 class Settings:
-    """The arguments of `identify` or `verify`, which every result carries.
+    """The arguments of `identify`, `verify` or `compare`, which every result carries.
 
-    Attributes:
-        gallery: None where the known walks were given as footage.
-        options: How the clip and the cohort are read.
-        reference: The gallery of "another person"; by default the others in `gallery`.
-        cohort: Other people who were filmed by the clip's camera: WALKs, or walks.csv files.
-        top: How many candidates are listed.
+    Attributes
+    ----------
+    gallery : path or None
+        None where the known walks were given as footage.
+    options : ReadOptions
+        How the clip and the cohort are read.
+    method : str or Matcher
+        How walks are compared.
+    reference : path or None
+        The gallery of "another person". None stands for the others in `gallery`.
+    cohort : list of Source
+        Other people who were filmed by the clip's camera.
+    top : int
+        How many candidates are listed.
+    false_alarm_rate : float
+        The share of strangers that may be called a match.
+    passphrase, reference_passphrase : str or None
+        Those of encrypted galleries. They are left out when the settings are printed.
     """
 
     gallery: PathLike | None

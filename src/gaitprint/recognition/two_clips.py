@@ -33,15 +33,36 @@ KNOWN = "the known person"
 class ClipComparison:
     """What `compare` gives. Only `log10_lr` says how strong the evidence is.
 
-    Attributes:
-        known, questioned: The clips, as they were named.
-        regions: How alike the two walks are in each part of the body that both show.
-        conditions: For each condition, such as the view, that of each pass of `shown`, in words.
-        differences: The conditions that differ enough to make one person's walks unlike.
-        verification: The likelihood ratio with all that it rests on, or None; `no_ratio` then says why.
-        to_film: What would give a ratio, or a sounder one.
-        shown: The known and the questioned pass that `regions` are of. If `projected`, the known one is a 3D walk as
-            the questioned camera would have seen it.
+    Attributes
+    ----------
+    known, questioned : str
+        The clips, as they were named.
+    method : str
+        As it was asked for.
+    regions : dict of {str: RegionLikeness}
+        How alike the two walks are in each part of the body that both show, from the head down.
+    conditions : dict of {str: (str, str)}
+        For each condition, such as the view, that of the known and of the questioned pass, in words.
+    differences : list of str
+        The conditions that differ enough to make one person's walks unlike.
+    verification : Verification or None
+        The likelihood ratio, with all that it rests on.
+    no_ratio : str
+        Why there is none, or empty.
+    to_film : list of str
+        What would give a ratio, or a sounder one.
+    notices : list of Notice
+        What was amiss with the footage or the comparison.
+    known_passes, questioned_passes : list of Walk or HullWalk
+        All that were read.
+    shown : (Walk, Walk)
+        The known and the questioned pass that `regions` are of.
+    projected : bool
+        Whether that known pass is a 3D walk as the questioned camera would have seen it.
+    settings : Settings
+        The arguments that made this result.
+    known_options : ReadOptions
+        How the known clip was read.
     """
 
     known: str
@@ -63,10 +84,12 @@ class ClipComparison:
 
     @property
     def log10_lr(self) -> float | None:
+        """The logarithm of the likelihood ratio, or None if there is none."""
         return self.verification.log10_lr if self.verification else None
 
     @property
     def warnings(self) -> list[str]:
+        """The texts of the ``notices``, each after its file's name."""
         return [f"{notice.source}: {notice.text}" for notice in self.notices]
 
 

@@ -33,9 +33,24 @@ _HALF_CYCLE_S = 0.5
 
 @dataclass(frozen=True)
 class Weight:
-    """A likelihood ratio as it is shown. `ratio` and `ratio_interval` are text; the other numbers are log10.
+    """A likelihood ratio as reports and the workbench show it.
 
-    `at_bound` is a sentence if the ratio was held at one of its `bounds`, and else empty.
+    Attributes
+    ----------
+    log10_lr : float
+        As in `Verification`.
+    interval, bounds : (float, float)
+        As in `Verification`.
+    ratio, ratio_interval : str
+        The ratio itself and its interval, as text.
+    at_bound : str
+        A sentence if the ratio was held at one of its bounds, and else empty.
+    in_words, same_person, another_person : str
+        As in `Verification`.
+    reference : dict of {str: str}
+        Facts about the reference, in words.
+    limits : list of str
+        Where this case lies outside what was validated.
     """
 
     log10_lr: float

@@ -20,14 +20,34 @@ _OUR_OWN = re.compile(
 
 @dataclass(frozen=True)
 class Outputs:
-    """Where to write an HTML page, a CSV file, and a folder of SVG plots. Each may be left out."""
+    """Where `evaluate` or `study` is to write its files.
+
+    An existing file is replaced only if gaitprint wrote it.
+
+    Parameters
+    ----------
+    report : Path, optional
+        A self-contained HTML page.
+    csv : Path, optional
+        A CSV file of an evaluation's scores, or of a study's tables.
+    plots : Path, optional
+        A folder for an SVG file of each plot.
+    """
 
     report: Path | None = None
     csv: Path | None = None
     plots: Path | None = None
 
     def check(self) -> None:
-        """Refuse now what would fail after all the work."""
+        """Refuse now what would fail after all the work. `evaluate` and `study` call this first.
+
+        Raises
+        ------
+        InputError
+            If an output can't be written, or would replace a file that gaitprint did not write.
+        UsageError
+            If two outputs have one path.
+        """
         paths = [Path(path).resolve() for path in (self.report, self.csv, self.plots) if path]
         if len(set(paths)) < len(paths):
             raise UsageError("each output needs a path of its own")

@@ -25,10 +25,22 @@ def segmenter_names() -> list[str]:
 
 
 def segmenters_for(options: ReadOptions) -> list[Segmenter]:
-    """The segmenter to read pictures with. For `auto`, a second one may follow, for the people that the first misses.
+    """Decide how people are found in pictures.
 
-    Raises:
-        UsageError: There is no segmenter of that name.
+    Parameters
+    ----------
+    options : ReadOptions
+        Its segmenter is used. ``auto`` also looks at the empty shot, the rig and the gallery's segmenter.
+
+    Returns
+    -------
+    list of Segmenter
+        The one to read with. For ``auto`` a second may follow, for the people that the first misses.
+
+    Raises
+    ------
+    UsageError
+        If there is no segmenter of that name.
     """
     if isinstance(options.segmenter, Segmenter):
         return [options.segmenter]

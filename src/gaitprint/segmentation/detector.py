@@ -15,11 +15,26 @@ from gaitprint.segmentation.tracking import follow
 
 
 class Detector(Segmenter):
-    """A segmenter that needs only `masks`: the people are followed, and the camera's motion is measured, for it."""
+    """A segmenter for which you write only `masks`.
+
+    gaitprint follows the people from frame to frame, and notices when the camera moves. :doc:`/docs/segmenters` has an
+    example.
+    """
 
     @abstractmethod
     def masks(self, rgb: Image) -> Iterable[Array]:
-        """One mask (rows, columns) for each person in a picture (rows, columns, 3). Zero is the background."""
+        """Find the people in one picture.
+
+        Parameters
+        ----------
+        rgb : (rows, columns, 3) ndarray of uint8
+            Red, green and blue.
+
+        Returns
+        -------
+        iterable of (rows, columns) ndarray
+            A mask of the whole picture for each person. Zero is the background.
+        """
 
     def tracks(self, footage: Footage) -> Iterator[Track]:
         camera = CameraMotion(footage.size, timed=footage.timed)

@@ -32,7 +32,22 @@ class Patch:
 
 
 def silhouettes(performance: Performance, camera: Camera, times_s: ArrayLike) -> Silhouettes:
-    """The walker's exact mask at each time; it is empty where no one is in view."""
+    """Draw a simulated walker's exact masks.
+
+    Parameters
+    ----------
+    performance : Performance
+        The walk, from `perform`.
+    camera : Camera
+        The camera that films it.
+    times_s : (N,) array_like
+        Moments on the performance's clock, in seconds.
+
+    Returns
+    -------
+    Silhouettes
+        A mask for each moment. It is empty where no one is in view.
+    """
     drawn = patches(performance, camera, times_s)
     return Silhouettes.from_runs([mask_runs(patch.labels, patch.left, patch.top) for patch in drawn])
 

@@ -79,7 +79,21 @@ class Outfit:
 
 @dataclass(frozen=True, eq=False)
 class Person:
-    """A made-up person. `sex` is a planted label that shifts the build and the style."""
+    """A made-up person. `numbered` makes one.
+
+    Attributes
+    ----------
+    name : str
+        Such as "p01".
+    sex : {"female", "male"}
+        A planted label that shifts the build and the style.
+    build : object
+        The body's measures, such as ``stature_m``.
+    style : object
+        The way of walking, such as ``cadence_steps_per_min``.
+    key : (int, int)
+        The seed and the number, from which their clothes and walks are drawn.
+    """
 
     name: str
     sex: Sex
@@ -89,17 +103,54 @@ class Person:
 
     @classmethod
     def numbered(cls, number: int, *, seed: int = 0) -> Self:
-        """Person `number` of population `seed`, named p01, p02...; odd numbers are female."""
+        """Make a person, who is always the same for the same arguments.
+
+        Parameters
+        ----------
+        number : int
+            Which person. Odd numbers are female.
+        seed : int, default 0
+            Which population.
+
+        Returns
+        -------
+        Person
+            They are named "p01", "p02" and so on.
+        """
         random = np.random.default_rng([seed, number, 0])
         male = 1 - 2 * (number % 2)
         build, style = _varied(Build(), random, 1, male), _varied(Style(), random, 1, male)
         return cls(f"p{number:02d}", "male" if male > 0 else "female", build, style, (seed, number))
 
     def style_on(self, day: int, take: int) -> Style:
+        """Give their way of walking in one walk.
+
+        Parameters
+        ----------
+        day, take : int
+            As in `perform`.
+
+        Returns
+        -------
+        object
+            Their `style`, changed a little.
+        """
         daily = _varied(self.style, np.random.default_rng([*self.key, 1, day]), _DAY_SPREAD if day else 0)
         return _varied(daily, np.random.default_rng([*self.key, 2, day, take]), _TAKE_SPREAD)
 
     def outfit_on(self, day: int) -> Outfit:
+        """Give their clothes on one day.
+
+        Parameters
+        ----------
+        day : int
+            As in `perform`.
+
+        Returns
+        -------
+        object
+            The colours, and the thickness of the clothes.
+        """
         own, daily = np.random.default_rng([*self.key, 3]), np.random.default_rng([*self.key, 4, day])
         skin, hair = own.uniform(0.45, 1) * np.array([235, 180, 150]), own.uniform(0.2, 1) * np.array([90, 60, 35])
         clothes = [colorsys.hsv_to_rgb(*daily.uniform([0, 0.5, 40], [1, 0.95, top])) for top in (220, 130, 70, 160)]

@@ -18,7 +18,22 @@ from gaitprint.simulation.scene import colour_frames
 
 
 def filmed_walk(performance: Performance, camera: Camera, *, fps: float = 30.0) -> Walk:
-    """The frames in which the whole walker is in view, as exact masks on the performance's clock."""
+    """Film a simulated walk straight into a pass, with no file and no segmenter.
+
+    Parameters
+    ----------
+    performance : Performance
+        The walk, from `perform`.
+    camera : Camera
+        The camera that films it. The pass carries it as its calibration.
+    fps : float, default 30.0
+        Frames a second.
+
+    Returns
+    -------
+    Walk
+        The frames in which the whole walker is in view, as exact masks on the performance's clock.
+    """
     times = performance.frame_times(fps)
     masks = silhouettes(performance, camera, times)
     origin = Origin(performance.name, hashlib.sha256(masks.runs.tobytes()).hexdigest())
@@ -26,7 +41,26 @@ def filmed_walk(performance: Performance, camera: Camera, *, fps: float = 30.0) 
 
 
 def side_walk(person: int, take: int = 0, *, leftwards: bool = False, day: int = 0, fps: float = 25.0) -> Walk:
-    """About three cycles from the side, 105 pixels high, as an uncalibrated camera would give them."""
+    """Simulate a pass from the side, as an uncalibrated camera would give it.
+
+    Parameters
+    ----------
+    person : int
+        Their number.
+    take : int, default 0
+        Another take is another walk of the same person.
+    leftwards : bool, default False
+        Whether they walk to the left.
+    day : int, default 0
+        Each day brings other clothes and a larger change of style.
+    fps : float, default 25.0
+        Frames a second.
+
+    Returns
+    -------
+    Walk
+        About three gait cycles of exact masks, about 105 pixels high.
+    """
     performance = perform(person, take, route=Route(heading_deg=180 * leftwards), day=day)
     walk = filmed_walk(performance, side_camera(), fps=fps)
     return Walk(walk.silhouettes, walk.times, True, walk.frame_size, walk.origin)
@@ -42,7 +76,30 @@ def write_clip(
     fps: float = 25.0,
     times_s: ArrayLike | None = None,
 ) -> Path:
-    """Write colour video or lossless masks. `times_s` are the moments to show, by default the whole walk."""
+    """Film a simulated walk into a video file.
+
+    Parameters
+    ----------
+    path : Path
+        The file. Its folder is made if need be.
+    performance : Performance
+        The walk, from `perform`.
+    camera : Camera
+        The camera that films it.
+    colour : bool, default True
+        Write colour video. If False, write exact masks, losslessly.
+    shadow : bool, default False
+        Cast a shadow on the floor, in colour video.
+    fps : float, default 25.0
+        Frames a second.
+    times_s : (N,) array_like, optional
+        The moments to show, in seconds. By default the whole walk.
+
+    Returns
+    -------
+    Path
+        The same `path`.
+    """
     times = performance.frame_times(fps) if times_s is None else np.asarray(times_s)
     path.parent.mkdir(parents=True, exist_ok=True)
     if colour:
@@ -54,7 +111,24 @@ def write_clip(
 
 
 def write_rig_masks(folder: Path, performance: Performance, rig: Rig, *, fps: float = 30.0) -> Path:
-    """Write a WALK for `--rig`: one mask video for each camera."""
+    """Film a simulated walk with a rig, as a mask video from each camera.
+
+    Parameters
+    ----------
+    folder : Path
+        Where to write them. It is made if need be.
+    performance : Performance
+        The walk, from `perform`.
+    rig : tuple of Camera
+        The cameras.
+    fps : float, default 30.0
+        Frames a second.
+
+    Returns
+    -------
+    Path
+        The same `folder`, which can be read as a walk with that rig.
+    """
     for camera in rig:
         write_clip(folder / f"{camera.name}.mp4", performance, camera, colour=False, fps=fps)
     return folder

@@ -24,7 +24,26 @@ _NOISE_SLACK = 64
 def colour_frames(
     performance: Performance, camera: Camera, times_s: ArrayLike, *, noise: float = 2.0, shadow: bool = False
 ) -> Iterator[Image]:
-    """RGB pictures (height, width, 3). `noise` is the sensor's deviation in grey levels."""
+    """Draw a simulated walker in a room.
+
+    Parameters
+    ----------
+    performance : Performance
+        The walk, from `perform`.
+    camera : Camera
+        The camera that films it.
+    times_s : (N,) array_like
+        Moments on the performance's clock, in seconds.
+    noise : float, default 2.0
+        The standard deviation of the sensor's noise, in grey levels.
+    shadow : bool, default False
+        Cast a shadow on the floor.
+
+    Yields
+    ------
+    (height, width, 3) ndarray of uint8
+        An RGB picture for each moment.
+    """
     room, (width, height) = empty_room(camera), camera.size
     random = np.random.default_rng(zlib.crc32(f"{performance.name} {camera.name}".encode()))
     grain = np.rint(noise * random.standard_normal((height + _NOISE_SLACK, width + _NOISE_SLACK, 3), np.float32))
@@ -44,7 +63,18 @@ def colour_frames(
 
 @lru_cache(maxsize=16)
 def empty_room(camera: Camera) -> Image:
-    """The scene without the walker: a floor and four walls, of pale tiles that each have their own tint."""
+    """Draw the simulated room without the walker: a floor and four walls of pale tiles.
+
+    Parameters
+    ----------
+    camera : Camera
+        The camera that films it.
+
+    Returns
+    -------
+    (height, width, 3) ndarray of uint8
+        An RGB picture. It is cached, so copy it before you change it.
+    """
     columns, rows = (side // _RAY_SPACING_PX + 1 for side in camera.size)
     coarse = camera.resized((columns, rows)).rays(np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))))
     # Past the fold of a lens model there are no rays.

@@ -23,9 +23,20 @@ _WALKWAY_M, _ROOMY_WALKWAY_M = (1.5, 6.0), 4.0
 
 @dataclass(frozen=True)
 class Stage:
-    """The cameras that film gallery walks and probes, and the straight route that they all see.
+    """The cameras of a simulated set, and the straight route that they all see.
 
-    Without a `rig`, the probe cameras film the gallery too. Without those, the rig films the probes too.
+    `side`, `tunnel` and `around` make one.
+
+    Parameters
+    ----------
+    rig : tuple of Camera
+        They film the gallery walks together. If there are none, `cameras` film those too.
+    cameras : tuple of Camera
+        Each films the probes alone. If there are none, `rig` films those too.
+    route : Route
+        Where people walk.
+    both_ways : bool, default False
+        Whether some walks go the other way.
     """
 
     rig: Rig
@@ -35,16 +46,57 @@ class Stage:
 
     @classmethod
     def side(cls, size: tuple[int, int] = (320, 240)) -> Self:
-        """One camera that people cross from either side, entering and leaving its view."""
+        """Make one side view, which people enter and leave from either side.
+
+        Parameters
+        ----------
+        size : (int, int), default (320, 240)
+            The width and height of the pictures, in pixels.
+
+        Returns
+        -------
+        Stage
+            With `side_camera` alone.
+        """
         return cls((), (side_camera(size),), Route(length_m=6.8), both_ways=True)
 
     @classmethod
     def tunnel(cls, size: tuple[int, int] = (640, 480)) -> Self:
+        """Make a tunnel of twelve cameras, with three more for probes.
+
+        Parameters
+        ----------
+        size : (int, int), default (640, 480)
+            The width and height of the pictures, in pixels.
+
+        Returns
+        -------
+        Stage
+            With `tunnel_rig` and `probe_cameras`.
+        """
         return cls(tunnel_rig(size), probe_cameras(size), Route(TUNNEL_HEADING_DEG, 4.8))
 
     @classmethod
     def around(cls, rig: Rig, cameras: Rig = ()) -> Self:
-        """A route through the floor that the rig, or else the cameras, see best, in the direction that is longest."""
+        """Lay a route through the floor that your own cameras see best.
+
+        Parameters
+        ----------
+        rig : tuple of Camera
+            The rig. If it is empty, the route is laid for `cameras`.
+        cameras : tuple of Camera, optional
+            Cameras that film alone.
+
+        Returns
+        -------
+        Stage
+            With those cameras.
+
+        Raises
+        ------
+        InputError
+            If they don't know the floor, or see a whole person on under 1.5 m of it.
+        """
         require_floor((*rig, *cameras), "the calibration")
         coverage = floor_coverage(rig or cameras)
         viewers = coverage.seen.sum(axis=0) * coverage.usable
@@ -70,7 +122,28 @@ def _route_through(cells_m: Floats) -> Route:
 
 @dataclass(frozen=True)
 class SetPlan:
-    """Each person makes `gallery_walks` straight ones on day 1, and on each day `probe_walks` in each condition."""
+    """Who walks in a simulated set, and how often.
+
+    Parameters
+    ----------
+    people : int, default 10
+        How many people.
+    gallery_walks : int, default 2
+        The straight walks that each makes on day 1, to be enrolled.
+    probe_walks : int, default 1
+        The further walks that each makes in each condition, on each day.
+    conditions : tuple of str, default ("straight",)
+        Those of the probes: "straight", "veer", "turn", "slow", "fast", "bag" or "limp".
+    days : int, default 1
+        Each day brings other clothes and a change of style.
+    seed : int, default 0
+        Another seed gives other people.
+
+    Raises
+    ------
+    UsageError
+        If a condition is unknown, a count is out of range, or the set would have no walk or over 100,000.
+    """
 
     people: int = 10
     gallery_walks: int = 2

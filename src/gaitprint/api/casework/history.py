@@ -9,7 +9,20 @@ from gaitprint.reports.case import ratio_text
 
 @dataclass(frozen=True)
 class Entry:
-    """One thing that was done in a case. `action` is "search", "name" or "clip" for a comparison."""
+    """One thing that was done in a case.
+
+    Attributes
+    ----------
+    id : int
+        What `repeat_case` knows a comparison by.
+    time_utc : str
+        When it was done.
+    action : str
+        Its kind. A comparison is a "search" of the gallery, the evidence for a "name", or that for a known person's
+        "clip".
+    text : str
+        The same in a sentence.
+    """
 
     id: int
     time_utc: str

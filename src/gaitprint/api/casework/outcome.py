@@ -47,13 +47,22 @@ class Question:
 
 @dataclass(frozen=True, eq=False)
 class CaseOutcome:
-    """A case's result.
+    """What `repeat_case` gives.
 
-    Attributes:
-        case: As it stood, with the comparison as the last entry of its history.
-        result: What `identify`, `verify` or `compare` gives for its passes.
-        weight: The likelihood ratio as it is shown, if one can be given.
-        cautions: What a reader of the result must know, such as that a search came before a person was named.
+    Attributes
+    ----------
+    case : object
+        The case as it stood, with its ``id``, ``title`` and ``notes``.
+    result : Identification or Verification or ClipComparison
+        What `identify`, `verify` or `compare` gives for its passes.
+    weight : Weight or None
+        The likelihood ratio as it is shown, if one can be given.
+    cautions : list of str
+        What a reader of the result must know, such as that a search came before a person was named.
+    settings : Settings
+        The gallery, reference and cohort that were given.
+    finding : object or None
+        What the report is made from. It is None for a comparison of two clips.
     """
 
     case: Case
@@ -74,20 +83,26 @@ class CaseOutcome:
 
     @property
     def no_weight(self) -> str:
-        """Why there is no ratio."""
+        """Why there is no likelihood ratio, or empty."""
         if isinstance(self.result, ClipComparison):
             return self.result.no_ratio and f"{self.result.no_ratio[0].upper()}{self.result.no_ratio[1:]}."
         return self.finding.no_weight if self.finding else ""
 
     @property
     def warnings(self) -> list[str]:
-        """Of reading the clips that are used, and of the comparison."""
+        """The warnings from reading the clips that are used, and from the comparison."""
         used = [clip for clip in self.case.clips if clip.passes.keys() & self.case.choices.roles.keys()]
         read = [f"{clip.name}: " * (len(used) > 1) + warning for clip in used for warning in clip.warnings]
         return [*read, *self.result.warnings]
 
     def report(self) -> str:
-        """The HTML of the case report."""
+        """Make the case report.
+
+        Returns
+        -------
+        str
+            A self-contained HTML page.
+        """
         case, finding = self.case, self.finding
         file = CaseFile(case.title, case.notes, [(one.time_utc, one.text) for one in entries(case.history)])
         notes = [*self._choices_in_words(), *case.choices.calibration_notes(), *self.cautions]

@@ -27,11 +27,39 @@ def write_case_report(
     passphrase: str | None = None,
     reference_passphrase: str | None = None,
 ) -> None:
-    """Write one self-contained HTML page, readable by its owner alone, with a part for each result.
+    """Write results of `identify` or `verify` as one self-contained HTML page.
 
-    Results carry the settings that made them, which the page records and its repeat command uses. A keyword replaces
-    that setting there, such as the path of a copy of the gallery that goes with the report. A ranking gets the
-    likelihood ratio of its first candidate. A file that gaitprint did not write is kept.
+    Each result carries the settings that made it, which the page records and its repeat command uses. So no keyword is
+    needed. One that is given replaces that setting.
+
+    Parameters
+    ----------
+    path : path
+        The file to write. Only its owner can read it.
+    results : list of Identification or Verification
+        Each gets a part of the page. A ranking gets the likelihood ratio of its first candidate, where one can be
+        given.
+    gallery : path, optional
+        Such as a copy of the gallery that goes with the report.
+    options : ReadOptions, optional
+        How the footage was read.
+    method : str or Matcher, optional
+        The method that was used.
+    false_alarm_rate : float, optional
+        That of the decisions.
+    reference : path, optional
+        A gallery of other people who could have been the walker.
+    passphrase : str, optional
+        That of an encrypted gallery.
+    reference_passphrase : str, optional
+        That of an encrypted `reference`.
+
+    Raises
+    ------
+    InputError
+        If `path` can't be written, or is a file that gaitprint did not write. That file is kept.
+    UsageError
+        If there is no result.
     """
     if not results:
         raise UsageError("a report needs at least one result")

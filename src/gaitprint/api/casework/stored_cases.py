@@ -16,20 +16,50 @@ log = logging.getLogger(__name__)
 
 
 def list_cases(gallery: PathLike, *, passphrase: str | None = None) -> list[CaseSummary]:
-    """The id, title, version and time of the last change of each case, the newest first.
+    """List the cases that the workbench has kept in a gallery.
 
-    Raises:
-        InputError: The gallery can't be read.
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    passphrase : str, optional
+        That of an encrypted gallery.
+
+    Returns
+    -------
+    list of CaseSummary
+        The newest first.
+
+    Raises
+    ------
+    InputError
+        If the gallery can't be read.
     """
     with open_gallery(gallery, passphrase=passphrase) as store:
         return rows.summaries(store.database)
 
 
 def case_history(gallery: PathLike, case_id: int, *, passphrase: str | None = None) -> list[Entry]:
-    """All that was done in a case, each with its id, time, action and a sentence.
+    """List all that was done in a case.
 
-    Raises:
-        InputError: There is no such case.
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    case_id : int
+        As in `list_cases`.
+    passphrase : str, optional
+        That of an encrypted gallery.
+
+    Returns
+    -------
+    list of HistoryEntry
+        The oldest first.
+
+    Raises
+    ------
+    InputError
+        If there is no such case.
     """
     with open_gallery(gallery, passphrase=passphrase) as store:
         rows.description(store.database, case_id)
@@ -46,20 +76,39 @@ def repeat_case(
     passphrase: str | None = None,
     reference_passphrase: str | None = None,
 ) -> CaseOutcome:
-    """Compute a case's latest comparison again, from what the gallery keeps. No footage is needed.
+    """Compute a case's latest comparison again, from what the gallery keeps.
 
-    If the result or what it rests on has changed, there is a warning, and the new result is added to the history.
+    No footage is needed. If the result or what it rests on has changed, there is a warning, and the new result is added
+    to the history.
 
-    Args:
-        gallery: The gallery's file.
-        case_id: As in `list_cases`.
-        entry: An earlier comparison, by its id in `case_history`.
-        reference, cohort: As the workbench was started with.
-        passphrase, reference_passphrase: Of encrypted galleries.
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    case_id : int
+        As in `list_cases`.
+    entry : int, optional
+        An earlier comparison, by its id in `case_history`.
+    reference : path, optional
+        The reference gallery that the workbench was started with.
+    cohort : list of path, optional
+        The cohort that it was started with.
+    passphrase : str, optional
+        That of an encrypted gallery.
+    reference_passphrase : str, optional
+        That of an encrypted `reference`.
 
-    Raises:
-        InputError: There is no such case or comparison, or it can no longer be made.
-        UsageError: The case has changed since it was last compared, and no `entry` is given.
+    Returns
+    -------
+    CaseOutcome
+        The result, which can write its report.
+
+    Raises
+    ------
+    InputError
+        If there is no such case or comparison, or it can no longer be made.
+    UsageError
+        If the case has changed since it was last compared, and no `entry` is given.
     """
     with open_gallery(gallery, passphrase=passphrase) as store:
         case = Case.load(store, case_id, entry)
@@ -74,10 +123,21 @@ def repeat_case(
 
 
 def delete_case(gallery: PathLike, case_id: int, *, passphrase: str | None = None) -> None:
-    """Erase a case with its passes and its history.
+    """Erase a case, with its passes and its history.
 
-    Raises:
-        InputError: There is no such case.
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    case_id : int
+        As in `list_cases`.
+    passphrase : str, optional
+        That of an encrypted gallery.
+
+    Raises
+    ------
+    InputError
+        If there is no such case.
     """
     with open_gallery(gallery, passphrase=passphrase) as store, store.database.transaction():
         rows.description(store.database, case_id)

@@ -26,9 +26,23 @@ class BoardDetection:
 
 @dataclass(frozen=True)
 class Board:
-    """`corners` counts the inner corners across and down: one less than the squares.
+    """A chessboard or ChArUco board, for `calibrate_from_board`.
 
-    `charuco` names the markers' OpenCV dictionary, such as `4x4_50`; `marker_m` is by default 3/4 of a square.
+    Parameters
+    ----------
+    corners : (int, int)
+        The inner corners across and down, from 3 to 50 each: one less than the squares.
+    square_m : float
+        The side of a square, in metres.
+    charuco : str, optional
+        For a ChArUco board, the OpenCV dictionary of its markers, such as ``"4x4_50"``.
+    marker_m : float, optional
+        The side of a marker, in metres. By default three quarters of a square.
+
+    Raises
+    ------
+    UsageError
+        If a size is out of range, or the dictionary doesn't exist or has too few markers.
     """
 
     corners: tuple[int, int]
@@ -48,15 +62,28 @@ class Board:
 
     @property
     def looks_the_same_turned(self) -> bool:
+        """Whether a half turn leaves the pattern as it was, so that cameras can't agree on its first corner."""
         return not self.charuco and sum(self.corners) % 2 == 0
 
     @cached_property
     def points_m(self) -> Floats:
-        """Row by row from the corner at the origin: x along the rows, and z out of the printed face."""
+        """The (corners, 3) positions, row by row from the origin: x along the rows, and z out of the printed face."""
         down, across = np.divmod(np.arange(math.prod(self.corners)), self.corners[0])
         return np.asarray(np.column_stack([across, -down, np.zeros(len(down))]) * self.square_m)
 
     def find(self, grey: Image) -> BoardDetection | None:
+        """Look for the board in a picture.
+
+        Parameters
+        ----------
+        grey : (rows, columns) ndarray of uint8
+            The picture.
+
+        Returns
+        -------
+        object or None
+            The ``pixels`` and ``points_m`` of the corners that are seen, or None if the board is not found.
+        """
         found = self._charuco_corners(grey) if self.charuco else self._chessboard_corners(grey)
         return found and BoardDetection(found[0], self.points_m[found[1]])
 
