@@ -1,17 +1,17 @@
 """The `fusion` method, which is `auto` for a 2D gallery: `bands` and the network together. See docs/auto-2d.md."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from gaitprint.core.arrays import Floats
+from gaitprint.core.arrays import Arrays, Floats
 from gaitprint.matching.bands.matcher import Bands, Step
 from gaitprint.matching.bands.scorer import BandScorer
 from gaitprint.matching.distances import stacked
-from gaitprint.matching.matcher import Signature
-from gaitprint.matching.similarity import part_margins, similarity
+from gaitprint.matching.matcher import Scorer, Signature
+from gaitprint.matching.similarity import as_stored, part_margins, similarity
 from gaitprint.matching.support import Support
 from gaitprint.motion.network import REGIONS, WHOLE_SIZE, WHOLES, predict
 from gaitprint.motion.registration import RegisteredFrames
@@ -32,8 +32,19 @@ class Fusion(Bands):
     def signature_key(self) -> str:
         return f"fusion/{super().signature_key}"
 
-    def fit(self, signatures: Sequence[Signature], people: Sequence[str]) -> "FusionScorer":
-        return FusionScorer(signatures, people, without=self.without)
+    def learn(self, signatures: Sequence[Signature], people: Sequence[str]) -> Arrays:
+        model = super().learn(signatures, people)
+        # What everyone shares is their view and the gap between simulation and life. Few people say little of it.
+        mean = _embeddings([signatures[place] for place in model["sample"]]).mean(axis=0)
+        return model | {"mean_embedding": model["others_share"] * mean}
+
+    def project(self, model: Arrays, signatures: Sequence[Signature]) -> Arrays:
+        kinds = zip(("whole", "part"), _embedded(model, signatures), strict=True)
+        embedded = {f"{kind} {number}": as_stored(one) for kind, many in kinds for number, one in enumerate(many)}
+        return super().project(model, signatures) | embedded
+
+    def scorer(self, model: Arrays, vectors: Arrays, people: Sequence[str], training: Sequence[int]) -> Scorer:
+        return FusionScorer(model, vectors, people, training, self.without)
 
     def _more(self, registered: RegisteredFrames) -> Signature:
         seen = predict(registered)
@@ -45,25 +56,19 @@ class Fusion(Bands):
 class FusionScorer(BandScorer):
     """Each embedding is scored as a band is, by its cosine about the gallery's mean."""
 
-    def __init__(self, signatures: Sequence[Signature], people: Sequence[str], *, without: Collection[str]) -> None:
-        super().__init__(signatures, people, without=without)
-        # What everyone shares is their view and the gap between simulation and life. Few people say little of it.
-        self._centre = self._others_share * _embeddings([signatures[index] for index in self._sample]).mean(axis=0)
-        self._wholes, self._parts = self._embedded(signatures)
-
     def explain(self, probe: Signature, walk_index: int) -> Support:
         """The network adds to each region's margin. It sees no single frames."""
         support = super().explain(probe, walk_index)
-        parts = self._embedded([probe])[1] * self._clear([probe])
-        added = _PARTS_WEIGHT * part_margins(list(parts), list(self._parts), walk_index, self._others(walk_index))[:, 0]
-        shares = added.reshape(len(support.regions), -1).mean(axis=1).tolist()
+        parts = _embedded(self._model, [probe])[1] * self._clear([probe])
+        margins = part_margins(list(parts), self._gallery("part"), walk_index, self._others(walk_index))
+        shares = (_PARTS_WEIGHT * margins[:, 0]).reshape(len(support.regions), -1).mean(axis=1).tolist()
         regions = {name: margin + share for (name, margin), share in zip(support.regions.items(), shares, strict=True)}
         return replace(support, regions=regions)
 
     def _similarity(self, probes: Sequence[Signature]) -> Floats:
-        (wholes, parts), scores = self._embedded(probes), super()._similarity(probes)
-        scores += _WHOLES_WEIGHT * similarity(list(wholes), list(self._wholes))
-        scores += _PARTS_WEIGHT * similarity(list(parts * self._clear(probes)), list(self._parts))
+        (wholes, parts), scores = _embedded(self._model, probes), super()._similarity(probes)
+        scores += _WHOLES_WEIGHT * similarity(list(wholes), self._gallery("whole"))
+        scores += _PARTS_WEIGHT * similarity(list(parts * self._clear(probes)), self._gallery("part"))
         return scores
 
     def _clear(self, probes: Sequence[Signature]) -> Floats:
@@ -71,10 +76,11 @@ class FusionScorer(BandScorer):
             return super()._clear(probes)
         return stacked(probes, "network").T[: len(REGIONS), :, None] / np.float32(_LEVELS)
 
-    def _embedded(self, signatures: Sequence[Signature]) -> tuple[Floats, Floats]:
-        """Unit vectors of the whole walker and of the regions, each (embeddings, walks, size)."""
-        wholes, parts = np.split(_embeddings(signatures) - self._centre, [WHOLES * WHOLE_SIZE], axis=1)
-        return _unit(np.array(np.split(wholes, WHOLES, axis=1))), _unit(np.array(np.split(parts, len(REGIONS), axis=1)))
+
+def _embedded(model: Arrays, signatures: Sequence[Signature]) -> tuple[Floats, Floats]:
+    """Unit vectors of the whole walker and of the regions, each (embeddings, walks, size)."""
+    wholes, parts = np.split(_embeddings(signatures) - model["mean_embedding"], [WHOLES * WHOLE_SIZE], axis=1)
+    return _unit(np.array(np.split(wholes, WHOLES, axis=1))), _unit(np.array(np.split(parts, len(REGIONS), axis=1)))
 
 
 def _embeddings(signatures: Sequence[Signature]) -> Floats:

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from gaitprint.core.arrays import Arrays
 from gaitprint.core.walk import AnyWalk, Walk
+from gaitprint.matching.bands.projection import gallery_vectors, learn, training_walks
 from gaitprint.matching.bands.scorer import BandScorer
 from gaitprint.matching.bands.signature import signature_of, with_frames
 from gaitprint.matching.bands.step import AlignedFrames, align_frames
-from gaitprint.matching.matcher import Signature
+from gaitprint.matching.matcher import Scorer, Signature
 from gaitprint.matching.silhouette_matcher import SilhouetteMatcher, seen_by_one_camera
+from gaitprint.matching.staged_fit import fit_in_stages
 from gaitprint.motion.registration import RegisteredFrames, register_frames
 
 Step = Literal["upright", "side-on", "frame-weights", "motion", "made-up", "seen", "bands"]
@@ -33,8 +36,20 @@ class Bands(SilhouetteMatcher):
     def probe_signature(self, walk: AnyWalk) -> Signature:
         return with_frames(*self._extract(seen_by_one_camera(walk)))
 
-    def fit(self, signatures: Sequence[Signature], people: Sequence[str]) -> BandScorer:
-        return BandScorer(signatures, people, without=self.without)
+    def fit(self, signatures: Sequence[Signature], people: Sequence[str]) -> Scorer:
+        return fit_in_stages(self, signatures, people)
+
+    def training_walks(self, people: Sequence[str]) -> list[int]:
+        return training_walks(people)
+
+    def learn(self, signatures: Sequence[Signature], people: Sequence[str]) -> Arrays:
+        return learn(signatures, people, self.without)
+
+    def project(self, model: Arrays, signatures: Sequence[Signature]) -> Arrays:
+        return gallery_vectors(model, signatures, self.without)
+
+    def scorer(self, model: Arrays, vectors: Arrays, people: Sequence[str], training: Sequence[int]) -> Scorer:
+        return BandScorer(model, vectors, people, training, self.without)
 
     def _extract(self, walk: Walk) -> tuple[Signature, AlignedFrames]:
         upright, side_on, weighted = (step not in self.without for step in _SIGNATURE_STEPS)
