@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import gaitprint
 from gaitprint.cli.app import app
 from gaitprint.simulation import Route, perform, side_camera, side_walk, write_clip, write_rig_masks
-from tests.manual import references
+from tests.manual.commands import commands
 from tests.manual.pages import PAGES, blocks, gaitprint_commands
 from tests.matching.simulated import RIG, STRAIGHT, hull_walk
 
@@ -55,9 +55,7 @@ def files(tmp_path_factory):
 
 def parse(arguments):
     ((name, command),) = (
-        (name, command)
-        for name, command in references.commands().items()
-        if arguments[: name.count(" ") + 1] == name.split()
+        (name, command) for name, command in commands().items() if arguments[: name.count(" ") + 1] == name.split()
     )
     command.make_context(name, arguments[name.count(" ") + 1 :])
 

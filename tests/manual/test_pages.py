@@ -8,7 +8,7 @@ import pytest
 
 import gaitprint
 from gaitprint.matching.registry import matcher_class, method_names
-from tests.manual import references
+from tests.manual.commands import PAGE, command_page, commands
 from tests.manual.pages import PAGES, ROOT, blocks, prose
 
 DASK_OPTIONS = ["--local-directory"]
@@ -28,13 +28,14 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
-def test_the_readme_links_to_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in prose(PAGES[0])] == []
+def test_the_readmes_table_links_to_every_page():
+    table = prose(PAGES[0]).partition("## Documentation")[2]
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in table] == []
 
 
 @each_page
 def test_the_options_that_are_named_exist(page):
-    options = (option for command in references.commands().values() for option in command.params)
+    options = (option for command in commands().values() for option in command.params)
     known = {"--help", *DASK_OPTIONS, *(name for option in options for name in (*option.opts, *option.secondary_opts))}
     spans = re.findall(r"`((?:--|gaitprint )[^`]*)`", prose(page))
     assert {flag for span in spans for flag in re.findall(r"--[a-z][a-z-]*", span)} - known == set()
@@ -62,9 +63,12 @@ def test_every_method_and_option_is_described(method):
     assert [name for name in names if not re.search(rf"`{name}[`=]", text)] == []
 
 
-@pytest.mark.parametrize("path", references.PAGES, ids=lambda path: path.name)
-def test_the_references_are_current(path):
-    assert path.read_text(encoding="utf-8") == references.PAGES[path](), "run `python -m tests.manual.references`"
+def test_the_page_of_commands_is_current():
+    assert PAGE.read_text(encoding="utf-8") == command_page(), "run `python -m tests.manual.commands`"
+
+
+def test_no_summary_of_a_command_is_cut_off():
+    assert re.findall(r"^\* .*\.\.\.$", PAGE.read_text(encoding="utf-8"), re.MULTILINE) == []
 
 
 def test_adding_a_method_takes_under_40_lines():

@@ -114,7 +114,7 @@ class Camera:
 
     @cached_property
     def packed(self) -> Floats:
-        """The camera as one vector for `project_point`; the first 12 numbers are the rows of [R | t]."""
+        """The camera as one vector, for compiled kernels. The first 12 numbers are the rows of [R | t]."""
         pose = np.column_stack([self.rotation, self.translation_m]).ravel()
         (fx, skew, cx), (_, fy, cy) = self.matrix[:2]
         fold = self._radii[0][-1]

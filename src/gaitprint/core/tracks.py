@@ -81,11 +81,6 @@ class Segmenter(ABC):
     Subclass it if you have a tracker of your own, and implement `tracks`. Pass an instance in `ReadOptions`, or list
     the class under the entry point ``gaitprint.segmenters``. It is then made with no arguments.
 
-    Attributes
-    ----------
-    version : int
-        Raise it in the class when the masks change, so that cached ones are made again.
-
     See Also
     --------
     Detector : Less to write, if you have only masks for single pictures.

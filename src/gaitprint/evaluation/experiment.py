@@ -35,7 +35,7 @@ class Evaluation:
     ----------
     protocol : Protocol
         The one that was used.
-    results : list of EvaluationResult
+    results : list of Result
         One for each method and condition.
     runs : list of object
         The scores. Each has its ``method``, and ``scores`` with a row for each of ``split.probes`` and a column for

@@ -174,7 +174,7 @@ class Result:
 
         Returns
         -------
-        dict of {str: EvaluationResult}
+        dict of {str: Result}
             A result for each name.
         """
         groups = grouped_parts(self.parts, lambda _, row: label(row))

@@ -148,7 +148,7 @@ class Bench:
         group : callable, optional
             From a probe's row to the name of its group. `by` then only heads that column.
         figures : callable, optional
-            From an `EvaluationResult` to a dict of cells. By default the number of probes, rank-1 and the equal error
+            From an `Result` to a dict of cells. By default the number of probes, rank-1 and the equal error
             rate.
         plot : object, optional
             A ``gaitprint.evaluation.tables.Plot``. By default rank-1 against the first label.

@@ -24,19 +24,7 @@ class Matcher(BaseModel, ABC):
 
     A method makes a signature of each walk, and is fitted on a gallery's signatures to give a scorer. It is a frozen
     pydantic model whose fields are its options, which users set as ``name:option=value,option=a+b``. Pass an instance
-    as ``method``, or list the class under the entry point ``gaitprint.matchers``. The attributes below are set in the
-    class.
-
-    Attributes
-    ----------
-    needs_hulls : bool
-        Whether only walks enrolled in 3D can be its gallery.
-    needs_camera : bool
-        Whether a probe must carry its camera's calibration. If not, a gallery walk's signature must do as a probe's.
-    estimates_camera : bool
-        Whether it needs a camera, but finds one from the walker for a probe that has none.
-    version : int
-        Raise it when the signature changes, so that cached ones are made again.
+    as ``method``, or list the class under the entry point ``gaitprint.matchers``.
 
     See Also
     --------

@@ -5,43 +5,71 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class EvidenceModel:
-    """A normalised score is in standard deviations of a cohort's scores. Case reports print every field.
+    """The constants of decisions and likelihood ratios, which every case report prints.
 
-    Attributes:
-        fewest_people: With fewer other people there is no telling how far a stranger can stand out.
-        fewest_controls: So many people of a cohort, or of the named person's own gallery, have a usable spread.
-        impostor_freedom: The most degrees of freedom of an impostor's normalised score; look-alikes keep
-            its tail heavy.
-        impostor_spread: Its scale, which allows for what is left of a shared condition after the discount.
-        shares_kept: A new recording keeps only a share of the trials' normalised scores, which are of one day and
-            place. Every share in this range is held to be as likely.
-        shares_kept_in_same_view: The same where the trials were rendered through the clip's camera.
-        share_kept_if_estimated: Of a normalised score, where the camera was estimated from the walker. Stature then
-            separates no look-alikes.
-        genuine_spread: The standard deviation of the named person's normalised score about that.
-        genuine_range: Trials' normalised scores are held to this.
-        assumed_genuine: They stand in for trials where no one has two passes: from a weak method's to a strong one's.
-        most_trials: How many of the reference's people are tried.
-        decision_freedom: The degrees of freedom of a spread that is pooled over a gallery.
-        pooled_share: How much of a decision's variance is the gallery's, and not the clip's own.
-        view_tolerance_deg, size_tolerance, rate_tolerance: How much further from the clip than the named person's
-            walk another may be in view, and by what factor in size and frame rate, and still be a fair comparison.
-        elevation_weight: A degree of elevation costs as much accuracy as so many degrees of turn.
-        farthest_view_deg: Further than this from the clip's view, in turn and in elevation, a walk says nothing.
-        ample_height_px, ample_fps: More than this shows no more of a gait.
-        discount: A normalised score is divided by the root of 1 plus this times the atypicality that both walks share.
-        outline_weight: What a squared standard deviation of the outline's length adds to that atypicality.
-        cohort_prior: The mean of a cohort's scores is taken as if so many more people had shown no offset.
-        cohort_residue: The share of the atypicality that still counts where a cohort has the same conditions.
-        most_shared_atypicality: Beyond this, the result is withheld.
-        most_bulge: A 3D walk with one region so many times deeper than its build explains has a load or a coat.
-            People's own shapes reach 1.25.
-        most_clip_atypicality: Beyond this, the clip's conditions count as unlike the enrolled walks'.
-        least_log10_lr_if_unlike: Under unlike conditions the right person can score like anyone, so the evidence
-            against them is held to this.
-        hidden_step: Hidden legs are measured, and cut from other walks, in steps of this share of the height.
-        most_stature_error_m: A larger difference is a conflict, even with a rough calibration.
-        clear_lead, no_lead: Passes on both sides of these may show different people.
+    A normalised score is in standard deviations of other people's scores. :doc:`/docs/evidence` explains the model.
+
+    Attributes
+    ----------
+    fewest_people : int
+        With fewer other people there is no telling how far a stranger can stand out.
+    fewest_controls : int
+        So many people of a cohort, or of the named person's own gallery, have a usable spread.
+    impostor_freedom : int
+        The most degrees of freedom of an impostor's normalised score; look-alikes keep its tail heavy.
+    impostor_spread : float
+        Its scale, which allows for what is left of a shared condition after the discount.
+    shares_kept : tuple[float, float]
+        A new recording keeps only a share of the trials' normalised scores, which are of one day and place. Every share
+        in this range is held to be as likely.
+    shares_kept_in_same_view : tuple[float, float]
+        The same where the trials were rendered through the clip's camera.
+    share_kept_if_estimated : float
+        Of a normalised score, where the camera was estimated from the walker. Stature then separates no look-alikes.
+    genuine_spread : float
+        The standard deviation of the named person's normalised score about that.
+    genuine_range : tuple[float, float]
+        Trials' normalised scores are held to this.
+    assumed_genuine : tuple[float, ...]
+        They stand in for trials where no one has two passes: from a weak method's to a strong one's.
+    most_trials : int
+        How many of the reference's people are tried.
+    decision_freedom : int
+        The degrees of freedom of a spread that is pooled over a gallery.
+    pooled_share : float
+        How much of a decision's variance is the gallery's, and not the clip's own.
+    view_tolerance_deg, size_tolerance, rate_tolerance : float
+        How much further from the clip than the named person's walk another may be in view, and by what factor in size
+        and frame rate, and still be a fair comparison.
+    elevation_weight : float
+        A degree of elevation costs as much accuracy as so many degrees of turn.
+    farthest_view_deg : tuple[float, float]
+        Further than this from the clip's view, in turn and in elevation, a walk says nothing.
+    ample_height_px, ample_fps : float
+        More than this shows no more of a gait.
+    discount : float
+        A normalised score is divided by the root of 1 plus this times the atypicality that both walks share.
+    outline_weight : float
+        What a squared standard deviation of the outline's length adds to that atypicality.
+    cohort_prior : float
+        The mean of a cohort's scores is taken as if so many more people had shown no offset.
+    cohort_residue : float
+        The share of the atypicality that still counts where a cohort has the same conditions.
+    most_shared_atypicality : float
+        Beyond this, the result is withheld.
+    most_bulge : float
+        A 3D walk with one region so many times deeper than its build explains has a load or a coat. People's own shapes
+        reach 1.25.
+    most_clip_atypicality : float
+        Beyond this, the clip's conditions count as unlike the enrolled walks'.
+    least_log10_lr_if_unlike : float
+        Under unlike conditions the right person can score like anyone, so the evidence against them is held to this.
+    hidden_step : float
+        Hidden legs are measured, and cut from other walks, in steps of this share of the height.
+    most_stature_error_m : float
+        A larger difference is a conflict, even with a rough calibration.
+    clear_score, chance_score : float
+        Passes on both sides of these may show different people.
     """
 
     fewest_people: int = 10

@@ -53,7 +53,7 @@ def case_history(gallery: PathLike, case_id: int, *, passphrase: str | None = No
 
     Returns
     -------
-    list of HistoryEntry
+    list of Entry
         The oldest first.
 
     Raises
