@@ -20,7 +20,8 @@ class Route:
     """A path whose midpoint is `middle_m`, where it heads `heading_deg` anticlockwise from +x.
 
     It bends by `turn_deg` (positive to the left) over its central `bend_m`. It also weaves by `weave_deg` to either
-    side, once along its length: 138 closes a figure of eight.
+    side, once along its length: 138 closes a figure of eight. Several `bends` are alike and evenly spaced: four of 90
+    degrees close a square.
     """
 
     heading_deg: float = 0.0
@@ -29,6 +30,7 @@ class Route:
     turn_deg: float = 0.0
     bend_m: float = 1.8
     weave_deg: float = 0.0
+    bends: int = 1
 
     @classmethod
     def of_kind(
@@ -64,11 +66,13 @@ def follow(route: Route, speed_m_per_s: float, slowing: float) -> Progress:
     """Walk a route at a steady speed, less the share `slowing` at the apex of a right-angled turn."""
     half_m = route.length_m / 2 + MARGIN_S * speed_m_per_s
     along_m, spacing_m = np.linspace(-half_m, half_m, 2001, retstep=True)
-    heading = np.radians(route.heading_deg + route.turn_deg * (ease(along_m / route.bend_m + 0.5) - 0.5))
+    apexes_m = ((np.arange(route.bends) + 0.5) / route.bends - 0.5) * route.length_m
+    past_apexes = (along_m - apexes_m[:, None]) / route.bend_m
+    heading = np.radians(route.heading_deg + route.turn_deg * (ease(past_apexes + 0.5) - 0.5).sum(axis=0))
     heading += np.radians(route.weave_deg) * np.sin(2 * np.pi * along_m / route.length_m)
     floor = np.cumsum(np.column_stack([np.cos(heading), np.sin(heading)]), axis=0) * spacing_m
     floor += route.middle_m - floor[len(floor) // 2]
-    braking = slowing * min(abs(route.turn_deg) / 90, 1) * np.exp(-((along_m / route.bend_m * 1.5) ** 2))
+    braking = slowing * min(abs(route.turn_deg) / 90, 1) * np.exp(-((past_apexes * 1.5) ** 2)).max(axis=0)
     clock = np.cumsum(spacing_m / (speed_m_per_s * (1 - braking)))
     start_s, end_s = np.interp([-route.length_m / 2, route.length_m / 2], along_m, clock)
     times = np.arange(-MARGIN_S, end_s - start_s + MARGIN_S, 1 / SAMPLES_PER_S)
