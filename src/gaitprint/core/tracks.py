@@ -128,7 +128,7 @@ class Segmenter(ABC):
         return merged_foreground(footage, without_bystanders(list(self.tracks(footage))))
 
 
-def travel_heights(masks: Silhouettes) -> float:
+def extent_heights(masks: Silhouettes) -> float:
     """How far apart a person's places lie, in heights of the person. Coming nearer counts too."""
     boxes = masks.boxes
     # A step changes the area of a mask less than its height.
@@ -141,7 +141,7 @@ def travel_heights(masks: Silhouettes) -> float:
 
 def without_bystanders(tracks: Sequence[Track]) -> list[Track]:
     """Without those who keep to their place while someone else goes much further."""
-    travels = np.array([travel_heights(track.masks) for track in tracks])
+    travels = np.array([extent_heights(track.masks) for track in tracks])
     starts, ends = (np.array([track.detections[end].time for track in tracks]) for end in (0, -1))
     together = (starts[:, None] < ends) & (starts < ends[:, None])
     outdone = (together & (travels > _FURTHER_TIMES * travels[:, None])).any(axis=1)

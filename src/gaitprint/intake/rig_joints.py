@@ -14,7 +14,7 @@ from gaitprint.core.errors import InputError
 from gaitprint.core.keypoints import has_body
 from gaitprint.core.parallel import parallel_map
 from gaitprint.core.reading import ReadOptions
-from gaitprint.core.tracks import Detection, Track, UnreadError, moves_during, travel_heights, without_bystanders
+from gaitprint.core.tracks import Detection, Track, UnreadError, extent_heights, moves_during, without_bystanders
 from gaitprint.formats.archives import is_archive, unpacked
 from gaitprint.formats.footage import open_footage
 from gaitprint.geometry.calibration.walker.joints import Joints
@@ -89,7 +89,7 @@ def _read(options: ReadOptions, job: tuple[str, Path, Camera | None]) -> tuple[C
 def _walkers_detections(tracks: Sequence[Track]) -> list[Detection]:
     """At each time, of whoever goes furthest. A walker who leaves the view comes back as another track."""
     chosen: list[Sequence[Detection]] = []
-    for track in sorted(without_bystanders(tracks), key=lambda one: travel_heights(one.masks), reverse=True):
+    for track in sorted(without_bystanders(tracks), key=lambda one: extent_heights(one.masks), reverse=True):
         own = track.detections
         if all(own[-1].time < other[0].time or other[-1].time < own[0].time for other in chosen):
             chosen.append(own)

@@ -12,7 +12,7 @@ from gaitprint.core.camera import Camera
 from gaitprint.core.errors import InputError
 from gaitprint.core.notices import warn
 from gaitprint.core.parallel import try_each
-from gaitprint.core.tracks import travel_heights
+from gaitprint.core.tracks import extent_heights
 from gaitprint.core.walk import Walk
 from gaitprint.geometry.calibration.walker.priors import USUAL_STATURE_M, WALKING_SHORTER, usual_lens
 from gaitprint.geometry.calibration.walker.upright import PassGeometry, Upright, fit_upright, step_means
@@ -26,7 +26,7 @@ _FRAMES_A_STEP, _MOST_STEPS = 7, 40
 _FOOT_BESIDE_M, _FOOT_AHEAD_M = 0.12, 0.1
 # Shares of the height, from the top.
 _UPPER_BODY, _LOWER_BODY = (0, 0.35), (0.5, 1)
-_FEWEST_STEPS, _LEAST_TRAVEL_HEIGHTS = 1.5, 0.3
+_FEWEST_STEPS, _LEAST_EXTENT_HEIGHTS = 1.5, 0.3
 # Sound fits leave a misfit of up to 0.8. One straight pass leaves the tilt unsure by 3 or 4 degrees.
 _WORST_MISFIT, _WORST_TILT_DOUBT_DEG, _WORST_FOCAL_DOUBT = 1.2, 2.0, 0.15
 WHAT_TO_FILM = "film someone, whole and from a fixed camera, who walks the four sides of a large square"
@@ -63,7 +63,7 @@ class _Outlined:
         whole = np.isfinite(pixels).all(axis=(1, 2))
         if whole.sum() < _FEWEST_STEPS * 3 or np.ptp(walk.times[whole]) < _FEWEST_STEPS * period:
             raise InputError(walk.origin.name, "the walker is whole in the picture for under two steps", WHAT_TO_FILM)
-        if travel_heights(masks) < _LEAST_TRAVEL_HEIGHTS:
+        if extent_heights(masks) < _LEAST_EXTENT_HEIGHTS:
             raise InputError(
                 walk.origin.name, "the walker stays in one place, which doesn't show the floor", WHAT_TO_FILM
             )
