@@ -8,6 +8,7 @@ import pkgutil
 import re
 import shutil
 
+from numpydoc.xref import DEFAULT_LINKS
 from sphinx.addnodes import pending_xref
 
 project = html_title = "gaitprint"
@@ -35,10 +36,11 @@ autodoc_default_options = {
 }
 autosummary_generate = numpydoc_show_class_members = False
 numpydoc_xref_param_type = True
-numpydoc_xref_ignore = {"default", "of", "optional", "or", "N", "Path"}
-numpydoc_xref_aliases = {name: f":doc:`{name} </docs/reference>`" for name in ("Scorer", "Signature", "Source")}
-# Other projects' manuals can't be read offline. Names in lower case may be parameters, so tests/manual checks those.
-nitpick_ignore_regex = [(".*", r"(python|numpy):.*"), ("py:obj", "[a-z].*")]
+numpydoc_xref_ignore = {"default", "of", "optional", "or", "N", "Path", *DEFAULT_LINKS}
+# By default, Python's and NumPy's types link to their own manuals, which can't be read offline.
+numpydoc_xref_aliases = {name: name for name in DEFAULT_LINKS}
+numpydoc_xref_aliases |= {name: f":doc:`{name} </docs/reference>`" for name in ("Scorer", "Signature", "Source")}
+nitpick_ignore_regex = [("py:obj", "[a-z].*")]  # These may be parameters, so tests/manual checks them.
 
 
 def with_navigation(readme):
