@@ -39,7 +39,7 @@ def evaluate(
         The methods to measure, each as in `identify`.
     protocol : str or path or Protocol, optional
         A standard name such as ``"cross-day"``, a TOML file, or your own. By default a published set's own; else the
-        rows' roles; else every walk against the others.
+        rows' roles; else every walk against the others, or in folds if there are over 500.
     rank_by : {"person", "walk"}, optional
         Whether the gallery's people or its walks are ranked. By default as the protocol says.
     options : ReadOptions, optional

@@ -305,9 +305,9 @@ class Station:
         Raises
         ------
         InputError
-            If the gallery or the recordings can't be written.
+            If the gallery or the recordings can't be written, or the cameras that it needs are not live.
         UsageError
-            If a session is running, or the cameras are not connected.
+            If a session is running, the cameras are not connected, or the plan counts walks and there are no zones.
         """
         plan = replace(plan, subject=canonical_name(plan.subject))
         with self._busy:

@@ -19,8 +19,10 @@ _LATIN = re.compile("LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?([A-Z]{1,2})(?
 def canonical_name(name: str) -> str:
     """The one spelling under which a name is stored; see `visible_name`.
 
-    Raises:
-        UsageError: It is not text, shows nothing, is too long or holds a control character.
+    Raises
+    ------
+    UsageError
+        It is not text, shows nothing, is too long or holds a control character.
     """
     if not isinstance(name, str):
         raise UsageError(f"a name is text, not {type(name).__name__}; write it in quotes")

@@ -37,11 +37,16 @@ _MOST_LEFT_OUT_BY_DEFAULT = 500
 class Test(BaseModel):
     """Probes and their gallery. No probe ever meets itself, its duplicates or its own recording.
 
-    Attributes:
-        condition: What its results are called; `{column}` stands for a probe's value there.
-        same, different: A column in which the gallery has, or does not have, the probe's value.
-        across: A column with a gallery for each of its values. Results average over the pairs of unequal values.
-        folds: Into how many parts each person's recordings are dealt; each part meets the others.
+    Attributes
+    ----------
+    condition : Text
+        What its results are called; `{column}` stands for a probe's value there.
+    same, different : Column
+        A column in which the gallery has, or does not have, the probe's value.
+    across : Column
+        A column with a gallery for each of its values. Results average over the pairs of unequal values.
+    folds : int or None
+        Into how many parts each person's recordings are dealt; each part meets the others.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -78,8 +83,8 @@ class Protocol(BaseModel):
         Whether the gallery's people or its walks are ranked. By default people.
     only : dict of {str: list of str}
         By column, the values of the rows that take part. By default all do.
-    tests : list of dict
-        One or more, each with the keys of a ``[[test]]`` table.
+    tests : list
+        One or more, each given as a dict with the keys of a ``[[test]]`` table.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)

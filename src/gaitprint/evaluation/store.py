@@ -60,10 +60,14 @@ class _Memory:
 class WalkStore:
     """Reads a data set through a cache. `dataclasses.replace` gives one that reads it in another way.
 
-    Attributes:
-        options: For every row. With a rig, the rows that are folders of its cameras' footage are carved.
-        cameras: Calibrations, from which (or else from the rig) a row's `camera` column picks; or one for all.
-        probe_transform, gallery_transform: What is done to walks before they are matched.
+    Attributes
+    ----------
+    options : ReadOptions
+        For every row. With a rig, the rows that are folders of its cameras' footage are carved.
+    cameras : Rig or Camera
+        Calibrations, from which (or else from the rig) a row's `camera` column picks; or one for all.
+    probe_transform, gallery_transform : Transform or None
+        What is done to walks before they are matched.
     """
 
     dataset: Dataset

@@ -22,11 +22,16 @@ _USUAL_LEAN = np.radians([0, 0, 0, -20, 10, -45, 30])
 class Ellipses:
     """The ellipses of each frame's `REGIONS`, in the frame's pixels. An empty region is NaN.
 
-    Attributes:
-        centres: (frames, 7, 2) column and row, where pixel (0, 0) covers 0 to 1.
-        variances: (frames, 7, 2) along the major and the minor axis. The ellipse's radii are twice their roots.
-        tilts: (frames, 7) radians by which the major axis is turned clockwise from upright.
-        centroids: (frames, 2) of the whole silhouette.
+    Attributes
+    ----------
+    centres : Floats
+        (frames, 7, 2) column and row, where pixel (0, 0) covers 0 to 1.
+    variances : Floats
+        (frames, 7, 2) along the major and the minor axis. The ellipse's radii are twice their roots.
+    tilts : Floats
+        (frames, 7) radians by which the major axis is turned clockwise from upright.
+    centroids : Floats
+        (frames, 2) of the whole silhouette.
     """
 
     centres: Floats
@@ -36,10 +41,26 @@ class Ellipses:
 
 
 def fit_ellipses(silhouettes: Silhouettes, direction: int) -> Ellipses:
-    """Ellipses for a walker who faces right (`direction` +1) or left (-1). Meant for side views.
+    """Fit an ellipse to each of seven regions of a silhouette from the side [1]_.
 
-    A silhouette is cut at its centroid's row, and each part is halved. The top band is the head; the other three
-    are split at the centroid's column.
+    A silhouette is cut at its centroid's row, and each part is halved. The top band is the head; the other three are
+    split at the centroid's column.
+
+    Parameters
+    ----------
+    silhouettes : Silhouettes
+        The masks of a side view.
+    direction : int
+        +1 if the walker faces right, and -1 if left.
+
+    Returns
+    -------
+    Ellipses
+        Those of each frame's `REGIONS`. An empty region is NaN.
+
+    References
+    ----------
+    .. [1] Lily Lee, *Gait Analysis for Classification*, PhD thesis, MIT, 2002, section 2.2.
     """
     fitted, centroids = np.empty((len(silhouettes), 7, 5)), np.empty((len(silhouettes), 2))
     _fit(fitted, centroids, silhouettes.runs, silhouettes.starts, direction > 0)

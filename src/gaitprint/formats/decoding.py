@@ -40,15 +40,23 @@ _MOST_READING_FAULTS = 1000
 class Decoder:
     """One pass over one video stream.
 
-    Args:
-        choice: Which of several video streams, from 1.
-        warn: Is told of damage.
-        reopen: Opens the same file from a byte on. With it, a transport stream is read across its joins.
-        prompt: Whether each picture is wanted as soon as it comes, as from a camera, rather than many quickly.
-        stop: Ends the reading once it is set, even if nothing decodes.
+    Parameters
+    ----------
+    choice : int or None
+        Which of several video streams, from 1.
+    warn : Callable[[str], None]
+        Is told of damage.
+    reopen : Callable[[int], InputContainer] or None
+        Opens the same file from a byte on. With it, a transport stream is read across its joins.
+    prompt : bool
+        Whether each picture is wanted as soon as it comes, as from a camera, rather than many quickly.
+    stop : Event or None
+        Ends the reading once it is set, even if nothing decodes.
 
-    Raises:
-        InputError: There is no video, or no valid choice among several.
+    Raises
+    ------
+    InputError
+        There is no video, or no valid choice among several.
     """
 
     def __init__(

@@ -38,12 +38,16 @@ def new_folder(path: str | os.PathLike[str]) -> Path:
 def writing(path: str | os.PathLike[str], *, private: bool = False) -> Iterator[Path]:
     """Give a path to write to, with the same suffix, which takes the place of `path` only once it is whole.
 
-    Args:
-        private: Whether only its owner may read the file.
+    Parameters
+    ----------
+    private : bool
+        Whether only its owner may read the file.
 
-    Raises:
-        OSError: Naming `path`, as the system's own error for a full disk names no file. It is no InputError, which
-            would count against the walk in hand.
+    Raises
+    ------
+    OSError
+        Naming `path`, as the system's own error for a full disk names no file. It is no InputError, which would count
+        against the walk in hand.
     """
     target = Path(os.path.realpath(path))
     partial = target.with_name(f".gaitprint-{secrets.token_hex(6)}{Path(path).suffix}")

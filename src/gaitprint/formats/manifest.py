@@ -22,13 +22,20 @@ _FAULTS_SHOWN = 50
 class ManifestRow(BaseModel):
     """One walk. Labels that were not given are empty, and all text is in Unicode's NFC form.
 
-    Attributes:
-        path: Where the footage is, with the manifest's folder in front if it was relative.
-        name: That path as it was written.
-        stream: Which of the file's video streams, from 1.
-        recording: Rows that share one are never matched with each other.
-        background: An empty shot of its scene, placed like `path`.
-        other: Further columns, by which protocols can select and results can be grouped.
+    Attributes
+    ----------
+    path : Path
+        Where the footage is, with the manifest's folder in front if it was relative.
+    name : str
+        That path as it was written.
+    stream : int or None
+        Which of the file's video streams, from 1.
+    recording : str
+        Rows that share one are never matched with each other.
+    background : Path or None
+        An empty shot of its scene, placed like `path`.
+    other : dict[str, str]
+        Further columns, by which protocols can select and results can be grouped.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)

@@ -51,8 +51,10 @@ def find_model() -> Path | None:
 def read_model() -> bytes:
     """The person model.
 
-    Raises:
-        InputError: It is missing, or the file is not the model.
+    Raises
+    ------
+    InputError
+        It is missing, or the file is not the model.
     """
     if not model_path().exists():
         raise InputError(model_path(), "the person model is not installed", HOW_TO_GET)

@@ -19,10 +19,14 @@ _FASTEST_ORDINARY_FPS = 61
 class Timing:
     """How a video's pictures are timed: by `fps` if it is given, else by their timestamps or their codec's rate.
 
-    Attributes:
-        stamped: Whether the pictures have timestamps of their own.
-        timed, clock_start: As in `Footage`.
-        interval_s: The usual time between pictures, or FFmpeg's guess at it.
+    Attributes
+    ----------
+    stamped
+        Whether the pictures have timestamps of their own.
+    timed, clock_start
+        As in `Footage`.
+    interval_s
+        The usual time between pictures, or FFmpeg's guess at it.
     """
 
     def __init__(self, decoder: Decoder, first: av.VideoFrame, fps: float | None, warn: Callable[[str], None]) -> None:

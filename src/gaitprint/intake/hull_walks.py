@@ -39,8 +39,10 @@ def read_hull_walk(source: str | os.PathLike[str], options: ReadOptions) -> Hull
 
     If the walker crosses the rig more than once, this is the longest pass, or the one that `options.track` names.
 
-    Raises:
-        InputError: As `read_hulls` does, and if no one walks a whole gait cycle in view.
+    Raises
+    ------
+    InputError
+        As `read_hulls` does, and if no one walks a whole gait cycle in view.
     """
     return longest_pass(read_hulls(source, options), options.track)
 

@@ -39,8 +39,10 @@ def read_joints(
 ) -> tuple[Rig, RigRecording]:
     """The named cameras at their footage's size, with usual lenses unless they are `known`, and what each saw.
 
-    Raises:
-        InputError: A camera's footage is missing, is masks, has no rate, moves, or shows no one.
+    Raises
+    ------
+    InputError
+        A camera's footage is missing, is masks, has no rate, moves, or shows no one.
     """
     name, by_name = os.fspath(source), {camera.name: camera for camera in known}
     options = replace(options, segmenter="person" if options.segmenter == "auto" else options.segmenter)

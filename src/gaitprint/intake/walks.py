@@ -25,8 +25,10 @@ from gaitprint.segmentation.person.segmenter import PersonModel
 def read_walks(source: str | os.PathLike[str], options: ReadOptions | None = None) -> list[Walk]:
     """Every usable pass of a person through a video, or a folder or archive of frames; never none.
 
-    Raises:
-        InputError: The footage can't be read or shows no usable walk; the error says what it shows instead.
+    Raises
+    ------
+    InputError
+        The footage can't be read or shows no usable walk; the error says what it shows instead.
     """
     with open_footage(source, options) as footage:
         return walks_in(footage, options)
@@ -51,8 +53,10 @@ def walks_in(footage: Footage, options: ReadOptions | None = None) -> list[Walk]
 def stream_walks(footage: Footage, options: ReadOptions) -> Iterator[Walk]:
     """Each walk as soon as its walker has gone, numbered in that order and with no hash, as a stream has no end yet.
 
-    Raises:
-        InputError: At the end, if there was no walk.
+    Raises
+    ------
+    InputError
+        At the end, if there was no walk.
     """
     for track, walk in enumerate(_walks(footage, options, live=True), 1):
         yield replace(walk, origin=Origin(footage.name, track=track))

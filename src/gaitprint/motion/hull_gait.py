@@ -34,8 +34,10 @@ def hull_gait(walk: HullWalk) -> Gait:
     over all the steps, as the feet must alternate. Legs hidden by a long skirt, or merged by a rig with few
     cameras, can leave `feet_known` false.
 
-    Raises:
-        InputError: The subject stands still, or takes fewer than two whole steps.
+    Raises
+    ------
+    InputError
+        The subject stands still, or takes fewer than two whole steps.
     """
     if walk not in _gaits:
         _gaits[walk] = _measure(walk)

@@ -13,9 +13,12 @@ _ERRORS_IN_A_MARGIN = 1.96  # For 95%.
 class Measurement:
     """Errors are standard errors, in the value's unit.
 
-    Attributes:
-        noise: What more steps or passes would average out.
-        bias: What they wouldn't: the view, the calibration, and how a person's walk differs from one time to the next.
+    Attributes
+    ----------
+    noise : float
+        What more steps or passes would average out.
+    bias : float
+        What they wouldn't: the view, the calibration, and how a person's walk differs from one time to the next.
     """
 
     value: float

@@ -87,12 +87,17 @@ class _Outlined:
 def estimate_camera(walks: Sequence[Walk], lens: Camera | None = None, *, one_person: bool = True) -> Upright:
     """The fixed camera that filmed these passes of people who walk upright on a level floor.
 
-    Args:
-        lens: The camera's lens, if that is known.
-        one_person: Whether all the passes are of one person.
+    Parameters
+    ----------
+    lens : Camera or None
+        The camera's lens, if that is known.
+    one_person : bool
+        Whether all the passes are of one person.
 
-    Raises:
-        InputError: The camera moves, or a walker isn't seen whole, or goes nowhere.
+    Raises
+    ------
+    InputError
+        The camera moves, or a walker isn't seen whole, or goes nowhere.
     """
     passes = [_Outlined.of(walk) for walk in walks]
     return fit_upright(
@@ -108,8 +113,10 @@ def measured_camera(walks: Sequence[Walk], lens: Camera | None, stature_m: float
 
     Passes that show nothing of the camera are left out, with a warning.
 
-    Raises:
-        InputError: No pass is usable, or they leave the camera in doubt, or no camera fits them all.
+    Raises
+    ------
+    InputError
+        No pass is usable, or they leave the camera in doubt, or no camera fits them all.
     """
     outcomes = list(try_each(_Outlined.of, walks, "Measuring"))
     refusals = [outcome for outcome in outcomes if isinstance(outcome, InputError)]

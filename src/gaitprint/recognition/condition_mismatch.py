@@ -49,10 +49,14 @@ def too_far(pass_gaps: Floats, own_gaps: Floats) -> Flags:
 class Atypicality:
     """In units of an ordinary person's squared distance from the other people's mean appearance.
 
-    Attributes:
-        shared: By how much the known walk is further out than that, as far as the clip lies the same way.
-        clip: The clip's own squared distance.
-        where: The part of the body that shows most of `shared`, or "whole body".
+    Attributes
+    ----------
+    shared : float
+        By how much the known walk is further out than that, as far as the clip lies the same way.
+    clip : float
+        The clip's own squared distance.
+    where : str
+        The part of the body that shows most of `shared`, or "whole body".
     """
 
     shared: float = 0.0

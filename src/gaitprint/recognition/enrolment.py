@@ -60,8 +60,10 @@ def unlike_tracks(passes: Sequence[AnyWalk]) -> str:
 def enrolled_original(gallery: Gallery, name: str, passes: Sequence[AnyWalk]) -> StoredPass | None:
     """A pass of `name` if all of `passes` are copies of theirs, and None if they are new and may well be theirs.
 
-    Raises:
-        DoubtfulEnrolmentError: Some are copies of other enrolled footage, or they are plainly not of that person.
+    Raises
+    ------
+    DoubtfulEnrolmentError
+        Some are copies of other enrolled footage, or they are plainly not of that person.
     """
     near = Neighbours(gallery, name, passes, *thumbnail_gaps(gallery, passes), cache(gallery.walk), cache(step_shape))
     if copies := near.copies():

@@ -67,10 +67,14 @@ def log10_bounds(people: int) -> tuple[float, float]:
 def log10_lr(normalised: Floats, people: int, genuine_scores: Floats, same_view: bool = False) -> Floats:
     """How much likelier each of `normalised` is for the walker than for another person, bounded by `log10_bounds`.
 
-    Args:
-        normalised: (n,), each over a reference of `people`.
-        genuine_scores: (trials,): the normalised scores with which the reference's people were recognised.
-        same_view: Whether the trials were seen as the clip was.
+    Parameters
+    ----------
+    normalised : Floats
+        (n,), each over a reference of `people`.
+    genuine_scores : Floats
+        (trials,): the normalised scores with which the reference's people were recognised.
+    same_view : bool
+        Whether the trials were seen as the clip was.
     """
     if not len(genuine_scores):
         genuine_scores, same_view = np.array(MODEL.assumed_genuine), False

@@ -15,9 +15,12 @@ from gaitprint.recognition.settings import Settings
 class Result:
     """One walker against known people, with all that is needed to report and repeat it.
 
-    Attributes:
-        support: Of the best candidate or the named person in the longest pass, where the method can give it.
-        notices: What was amiss with this footage, each with its kind. `warnings` has their texts.
+    Attributes
+    ----------
+    support : Support or None
+        Of the best candidate or the named person in the longest pass, where the method can give it.
+    notices : Sequence[Notice]
+        What was amiss with this footage, each with its kind. `warnings` has their texts.
     """
 
     walk: str

@@ -67,13 +67,18 @@ def weigh_evidence(
 ) -> WeightOfEvidence:
     """Weigh "the walker is `person`" against "it is someone like the other known people, or like the cohort".
 
-    Args:
-        without: Known people who are to be no part of the reference.
-        own_gallery: The clip against the person's own gallery, if the reference is another. What the clip shares with
-            everyone there is no evidence.
+    Parameters
+    ----------
+    without : Collection[str]
+        Known people who are to be no part of the reference.
+    own_gallery : Comparison or None
+        The clip against the person's own gallery, if the reference is another. What the clip shares with everyone there
+        is no evidence.
 
-    Raises:
-        WithheldError: The ratio would mislead; the error says why.
+    Raises
+    ------
+    WithheldError
+        The ratio would mislead; the error says why.
     """
     require_enough(comparison.name, len(comparison.index.people) - 1, len(comparison.index.cohort))
     normalisation = normalise_score(comparison, person, without)

@@ -79,17 +79,28 @@ class CaseFile:
 class Finding:
     """One walker compared with the gallery, or with one person in it.
 
-    Attributes:
-        name: Whom the evidence is weighed for: the first candidate, or the person who was named.
-        weight: None where no ratio can be given, and `no_weight` then says why.
-        decision: None where a person was named.
-        scores: Of the candidates, best first.
-        probe: The longest of `passes`, seen from the side if it is in 3D.
-        overlays: Each candidate in the probe's frames: `projected` through its camera, or else fitted by `posed_like`.
-        enrolled: Every pass of the gallery.
-        conditions: In words, of the walk and then of the closest pass of `name`.
-        warnings: What reading the footage gave.
-        notes: Further things that were done by hand.
+    Attributes
+    ----------
+    name : str
+        Whom the evidence is weighed for: the first candidate, or the person who was named.
+    weight : Weight or None
+        None where no ratio can be given, and `no_weight` then says why.
+    decision : Decision or None
+        None where a person was named.
+    scores : Mapping[str, float]
+        Of the candidates, best first.
+    probe : Walk
+        The longest of `passes`, seen from the side if it is in 3D.
+    overlays : Mapping[str, Walk]
+        Each candidate in the probe's frames: `projected` through its camera, or else fitted by `posed_like`.
+    enrolled : Sequence[StoredPass]
+        Every pass of the gallery.
+    conditions : Sequence[Mapping[str, str]]
+        In words, of the walk and then of the closest pass of `name`.
+    warnings : Sequence[str]
+        What reading the footage gave.
+    notes : Sequence[str]
+        Further things that were done by hand.
     """
 
     name: str

@@ -149,7 +149,7 @@ class Person:
         Returns
         -------
         object
-            The colours, and the thickness of the clothes.
+            The colours, and how far the clothes stand off the body.
         """
         own, daily = np.random.default_rng([*self.key, 3]), np.random.default_rng([*self.key, 4, day])
         skin, hair = own.uniform(0.45, 1) * np.array([235, 180, 150]), own.uniform(0.2, 1) * np.array([90, 60, 35])

@@ -17,11 +17,24 @@ _BENDS = {"straight": (0.0, 1.0), "veer": (30.0, 3.5), "turn": (75.0, 1.8)}
 
 @dataclass(frozen=True)
 class Route:
-    """A path whose midpoint is `middle_m`, where it heads `heading_deg` anticlockwise from +x.
+    """The path of a simulated walk.
 
-    It bends by `turn_deg` (positive to the left) over its central `bend_m`. It also weaves by `weave_deg` to either
-    side, once along its length: 138 closes a figure of eight. Several `bends` are alike and evenly spaced: four of 90
-    degrees close a square.
+    Parameters
+    ----------
+    heading_deg : float, default 0.0
+        Its direction at its midpoint, in degrees anticlockwise from +x.
+    length_m : float, default 6.0
+        Its length, in metres.
+    middle_m : (float, float), default (0.0, 0.0)
+        The x and y of its midpoint, in metres.
+    turn_deg : float, default 0.0
+        By how many degrees it bends to the left.
+    bend_m : float, default 1.8
+        The length of its central part, over which it bends.
+    weave_deg : float, default 0.0
+        By how many degrees it also weaves to either side, once along its length. 138 closes a figure of eight.
+    bends : int, default 1
+        How many such bends there are, evenly spaced. Four of 90 degrees close a square.
     """
 
     heading_deg: float = 0.0
@@ -42,6 +55,26 @@ class Route:
         middle_m: tuple[float, float] = (0.0, 0.0),
         left: bool = True,
     ) -> Self:
+        """Make one of the usual routes.
+
+        Parameters
+        ----------
+        kind : {"straight", "veer", "turn"}
+            No bend, 30 degrees over 3.5 m, or 75 degrees over 1.8 m.
+        heading_deg : float, default 0.0
+            As in `Route`.
+        length_m : float, default 6.0
+            As in `Route`.
+        middle_m : (float, float), default (0.0, 0.0)
+            As in `Route`.
+        left : bool, default True
+            Whether it bends to the left.
+
+        Returns
+        -------
+        Route
+            The route.
+        """
         turn_deg, bend_m = _BENDS[kind]
         return cls(heading_deg, length_m, middle_m, turn_deg if left else -turn_deg, bend_m)
 

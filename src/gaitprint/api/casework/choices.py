@@ -33,9 +33,12 @@ class KnownPoint:
 class Choices:
     """Clips and passes go by their ids.
 
-    Attributes:
-        fit: How a camera fits `points`. If none does, `camera_fault` says why.
-        file_camera: From a camera file. It is used for as long as the points give none.
+    Attributes
+    ----------
+    fit : PointFit or None
+        How a camera fits `points`. If none does, `camera_fault` says why.
+    file_camera : Camera or None
+        From a camera file. It is used for as long as the points give none.
     """
 
     clips: Sequence[int] = ()

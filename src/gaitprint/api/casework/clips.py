@@ -30,11 +30,16 @@ _KEPT_OPTIONS = ("fps", "start_s", "end_s", "stream", "segmenter", "masks", "enr
 class Clip:
     """One reading of one file.
 
-    Attributes:
-        opened: The start and end of the part that can be scrubbed through, whose frames are at `times`.
-        options: With which the passes were found; a trim narrows their start and end.
-        passes: By their ids, or until the clip is stored by their tracks. If there is none, `fault` says why.
-        warnings: What reading it gave, such as that it is cut off.
+    Attributes
+    ----------
+    opened : tuple[float or None, float or None]
+        The start and end of the part that can be scrubbed through, whose frames are at `times`.
+    options : ReadOptions
+        With which the passes were found; a trim narrows their start and end.
+    passes : Mapping[int, Walk]
+        By their ids, or until the clip is stored by their tracks. If there is none, `fault` says why.
+    warnings : Sequence[str]
+        What reading it gave, such as that it is cut off.
     """
 
     id: int

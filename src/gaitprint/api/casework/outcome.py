@@ -158,9 +158,12 @@ def question_of(case: Case) -> Question:
 def examine(case: Case, question: Question, settings: Settings) -> CaseOutcome:
     """Compute a result, and add it to the case's history unless it is the one that stands there already.
 
-    Raises:
-        InputError, UsageError: The passes can't be compared in that way.
-        StaleError: The gallery changed meanwhile.
+    Raises
+    ------
+    InputError, UsageError
+        The passes can't be compared in that way.
+    StaleError
+        The gallery changed meanwhile.
     """
     gallery, passphrase = Path(settings.gallery or ""), settings.passphrase
     question = replace(question, name=canonical_name(question.name) if question.action == "name" else "")

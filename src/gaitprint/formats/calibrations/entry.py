@@ -34,10 +34,14 @@ class Lens:
 class World:
     """How a file's poses are meant; None is unknown.
 
-    Attributes:
-        arbitrary: Neither the unit nor the up axis can be inferred.
-        floor: False where the format has none.
-        to_scale: As in `Camera`.
+    Attributes
+    ----------
+    arbitrary : bool
+        Neither the unit nor the up axis can be inferred.
+    floor : bool
+        False where the format has none.
+    to_scale : bool
+        As in `Camera`.
     """
 
     unit_m: float | None = None

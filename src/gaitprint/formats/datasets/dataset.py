@@ -32,10 +32,14 @@ _Listing = tuple[str, float | None, list[ManifestRow], list[str]]
 class Dataset:
     """A list of walks. Their paths may lead through archives, so reach them through `tree`.
 
-    Attributes:
-        name: The path as the user gave it.
-        layout: `walks.csv`, `tree`, `opengait`, or the name of a published set.
-        fps: The rate at which a published set was filmed.
+    Attributes
+    ----------
+    name : str
+        The path as the user gave it.
+    layout : str
+        `walks.csv`, `tree`, `opengait`, or the name of a published set.
+    fps : float or None
+        The rate at which a published set was filmed.
     """
 
     name: str
@@ -49,9 +53,26 @@ class Dataset:
 def open_dataset(
     source: str | os.PathLike[str], *, rig_cameras: Collection[str] = (), memory: Memory | None = None
 ) -> Iterator[Dataset]:
-    """The walks at `source`. In a tree, a folder of footage named after `rig_cameras` is one walk.
+    """List the walks of a data set, for a ``with`` block.
 
-    With a `memory`, an archive that was listed before is not unpacked to list it again.
+    Parameters
+    ----------
+    source : path
+        A walks.csv, or a folder or archive in a known layout.
+    rig_cameras : collection of str, optional
+        In a tree, a folder of footage that is named after these cameras is one walk.
+    memory : Memory, optional
+        With it, an archive that was listed before is not unpacked to list it again.
+
+    Yields
+    ------
+    Dataset
+        A row for each walk.
+
+    Raises
+    ------
+    InputError
+        If it doesn't exist, or can't be listed.
     """
     root, name = Path(source), os.fspath(source)
     if not name or not root.exists():

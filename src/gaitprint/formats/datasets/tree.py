@@ -31,10 +31,14 @@ _SETTLED_NS = 2_000_000_000
 class Content:
     """What a walk's files hold.
 
-    Attributes:
-        sha256: Of the file, or of the files of a folder or archive one after another, in natural order.
-        names_sha256: Of their names, which carry frame numbers and cameras.
-        parts: The `sha256` of each video or folder in it, by name without suffix: a rig's cameras.
+    Attributes
+    ----------
+    sha256 : str
+        Of the file, or of the files of a folder or archive one after another, in natural order.
+    names_sha256 : str
+        Of their names, which carry frame numbers and cameras.
+    parts : dict[str, str]
+        The `sha256` of each video or folder in it, by name without suffix: a rig's cameras.
     """
 
     sha256: str

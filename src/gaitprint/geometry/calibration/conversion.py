@@ -30,15 +30,20 @@ def converted_rig(
 ) -> Rig:
     """The cameras of calibration files, or of folders of them, in metres with z up.
 
-    Args:
-        unit: m, cm, mm, in, ft, or the unit's length in metres.
-        up: The source's axis that points up; its floor must pass through the origin.
-        camera_to_world: Whether the source gives each camera's position and axes in the world.
-        size: (width, height) of the calibrated pictures. By default it comes from the source, or else from the
-            camera's footage beside it. A stated size of the same shape is rescaled.
-
     The first three override the format's definition. Where neither speaks, the unit and the axis are inferred if
     unambiguous. Cameras that are placed only relative to each other come back with `floor` false.
+
+    Parameters
+    ----------
+    unit : str or None
+        m, cm, mm, in, ft, or the unit's length in metres.
+    up : Axis or None
+        The source's axis that points up; its floor must pass through the origin.
+    camera_to_world : bool or None
+        Whether the source gives each camera's position and axes in the world.
+    size : tuple[int, int] or None
+        (width, height) of the calibrated pictures. By default it comes from the source, or else from the camera's
+        footage beside it. A stated size of the same shape is rescaled.
     """
     unit_m = None if unit is None else unit_length_m(unit)
     rig: list[Camera] = []

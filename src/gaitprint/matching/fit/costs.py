@@ -20,10 +20,14 @@ _POINTS_PER_MEASUREMENT = 60
 class Scale:
     """Turns offsets into centimetres, and removes what a slightly different pose in each frame would explain.
 
-    Attributes:
-        heights_m, centimetres: (frames, points): each point's place on the standard body, and its pixel's size.
-        normals, forwards: (frames, points, 3) and (frames, 3): unit vectors.
-        pose_slopes: (frames, points, 6): centimetres for a usual error of place, size, lean, heading and phase.
+    Attributes
+    ----------
+    heights_m, centimetres : Floats
+        (frames, points): each point's place on the standard body, and its pixel's size.
+    normals, forwards : Floats
+        (frames, points, 3) and (frames, 3): unit vectors.
+    pose_slopes : Floats
+        (frames, points, 6): centimetres for a usual error of place, size, lean, heading and phase.
     """
 
     heights_m: Floats

@@ -44,10 +44,14 @@ _CAMERA_ROUNDS = 2
 class HullFit(CameraMatcher):
     """Scores are minus the logarithm of a misfit. A person's walks are pooled, so they all get one score.
 
-    Attributes:
-        frames: How many frames are matched, spread over the whole pass.
-        shortlist: In a gallery of more people, only so many, or a tenth of all, get the full comparison.
-        without: Steps to leave out, to measure what they are worth.
+    Attributes
+    ----------
+    frames : int
+        How many frames are matched, spread over the whole pass.
+    shortlist : int
+        In a gallery of more people, only so many, or a tenth of all, get the full comparison.
+    without : tuple[Step, ...]
+        Steps to leave out, to measure what they are worth.
     """
 
     frames: int = Field(30, ge=8, le=300)

@@ -25,10 +25,14 @@ _MARGIN_PX = REACH_PX + 3
 class Outlines:
     """Each frame is seen in a window, as the projector takes them, in which the walker is `_BODY_PX` long.
 
-    Attributes:
-        windows: (frames, 5).
-        points, normals: (frames, POINTS, 2) in the window's pixels. Normals point outwards.
-        rooms_px: (frames, POINTS): the most that an edge outside each point counts for; small in a narrow gap.
+    Attributes
+    ----------
+    windows : Floats
+        (frames, 5).
+    points, normals : Floats
+        (frames, POINTS, 2) in the window's pixels. Normals point outwards.
+    rooms_px : Floats
+        (frames, POINTS): the most that an edge outside each point counts for; small in a narrow gap.
     """
 
     camera: Camera

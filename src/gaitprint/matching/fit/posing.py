@@ -25,12 +25,18 @@ _UNKNOWNS = 5  # x, y, z, heading, roll
 class Alignment:
     """One row for each frame of the outlines.
 
-    Attributes:
-        times, steps: Time on the walk's clock, and in steps.
-        pivots_m: (frames, 3): where the body's origin is.
-        heading_rad: Which way the body faces.
-        roll_rad: Its lean about the line of sight.
-        phases: Indices into a template's cycle.
+    Attributes
+    ----------
+    times, steps : Floats
+        Time on the walk's clock, and in steps.
+    pivots_m : Floats
+        (frames, 3): where the body's origin is.
+    heading_rad : Floats
+        Which way the body faces.
+    roll_rad : Floats
+        Its lean about the line of sight.
+    phases : Integers
+        Indices into a template's cycle.
     """
 
     outlines: Outlines

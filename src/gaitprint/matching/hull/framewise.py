@@ -31,10 +31,13 @@ class HullFourier(_Framewise, ShapeMatcher):
 class _Profiled(_Framewise):
     """Profiles in several directions (7.1.1).
 
-    Attributes:
-        directions: Horizontal, vertical, and the diagonals that start at the top left and the top right.
-        angle_window: Each direction is also tried this many degrees to either side, in steps of 2. The thesis turns
-            the enrolled silhouettes; turning the probe's instead is the same comparison at a ninth of the work.
+    Attributes
+    ----------
+    directions : tuple[Direction, ...]
+        Horizontal, vertical, and the diagonals that start at the top left and the top right.
+    angle_window : int
+        Each direction is also tried this many degrees to either side, in steps of 2. The thesis turns the enrolled
+        silhouettes; turning the probe's instead is the same comparison at a ninth of the work.
     """
 
     directions: tuple[Direction, ...] = Field(("h", "v", "ld", "rd"), min_length=1)

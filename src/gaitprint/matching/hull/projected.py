@@ -31,8 +31,10 @@ _WAIST_M = 0.9
 class ProjectedMatcher(CameraMatcher):
     """A method is an aligner, a feature and a comparison. The score is minus the comparison's distance.
 
-    Attributes:
-        share, part: How much of the cycle is matched, and from where in it (5.6.3).
+    Attributes
+    ----------
+    share, part
+        How much of the cycle is matched, and from where in it (5.6.3).
     """
 
     share: float = Field(1, ge=0.1, le=1)

@@ -29,11 +29,16 @@ def energy_features(silhouettes: Silhouettes, feature: str) -> Floats:
 class ShapeMatcher(ProjectedMatcher):
     """A method with a choice of features.
 
-    Attributes:
-        feature: Fourier descriptors, affine moment invariants, or the energy image with height normalised or kept.
-        areas: Into how many areas a silhouette is cut (6.1.4).
-        body: Which areas count (6.3.1).
-        radial, angular: How many Fourier frequencies there are (5.6.1).
+    Attributes
+    ----------
+    feature : Literal['fourier', 'moments'] or Energy
+        Fourier descriptors, affine moment invariants, or the energy image with height normalised or kept.
+    areas : Areas
+        Into how many areas a silhouette is cut (6.1.4).
+    body : Literal['whole', 'upper', 'lower']
+        Which areas count (6.3.1).
+    radial, angular : int
+        How many Fourier frequencies there are (5.6.1).
     """
 
     feature: Literal["fourier", "moments"] | Energy = "fourier"

@@ -14,10 +14,14 @@ from gaitprint.motion.side_view import parallel_view, perspective_view, side_vie
 class HullSideview(Matcher):
     """Turns 3D walks, on any path, into side views and hands them to a 2D method. 2D walks pass through as they are.
 
-    Attributes:
-        view: Abdulsattar's parallel projection, or Lee's virtual camera 4 m from the path.
-        elevation_deg: How far the view looks down. For a 2D clip, give about what its camera does.
-        method: The 2D method, with `;` in place of the commas between its own options.
+    Attributes
+    ----------
+    view : Literal['orthographic', 'perspective']
+        Abdulsattar's parallel projection, or Lee's virtual camera 4 m from the path.
+    elevation_deg : float
+        How far the view looks down. For a 2D clip, give about what its camera does.
+    method : str
+        The 2D method, with `;` in place of the commas between its own options.
     """
 
     view: Literal["orthographic", "perspective"] = "orthographic"

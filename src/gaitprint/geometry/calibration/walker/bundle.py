@@ -45,12 +45,18 @@ _INDEPENDENT_PER_S = 2.0
 class Adjusted:
     """The cameras, and for each: the standard errors of its direction and of its focal length, and its joints' error.
 
-    Attributes:
-        offsets_s: (walks, cameras), what each camera's clock shows when the rig's shows zero.
-        joints_m: (instants, joints, 2 sides, 3); NaN for a joint that fewer than two cameras saw.
-        instants: (instants, 2): the walk's index, and the time on the rig's clock.
-        focal_doubts: As shares.
-        errors_px, errors_statures: Medians.
+    Attributes
+    ----------
+    offsets_s : Floats
+        (walks, cameras), what each camera's clock shows when the rig's shows zero.
+    joints_m : Floats
+        (instants, joints, 2 sides, 3); NaN for a joint that fewer than two cameras saw.
+    instants : Floats
+        (instants, 2): the walk's index, and the time on the rig's clock.
+    focal_doubts : Floats
+        As shares.
+    errors_px, errors_statures : Floats
+        Medians.
     """
 
     rig: Rig

@@ -32,10 +32,14 @@ _LEAST_CONFIDENCE = 0.3
 class Joints:
     """Left and right may be swapped in any frame.
 
-    Attributes:
-        times_s: On the camera's own clock.
-        points_px: (frames, joints, 2 sides, 3): x, y and the depth behind the hips.
-        confidence: (frames, joints, 2 sides), from 0 for a joint outside the picture to 1.
+    Attributes
+    ----------
+    times_s : Floats
+        On the camera's own clock.
+    points_px : Floats
+        (frames, joints, 2 sides, 3): x, y and the depth behind the hips.
+    confidence : Floats
+        (frames, joints, 2 sides), from 0 for a joint outside the picture to 1.
     """
 
     times_s: Floats

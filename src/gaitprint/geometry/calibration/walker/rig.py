@@ -53,12 +53,17 @@ def rig_from_walker(
 ) -> WalkerRig:
     """Place cameras by one person who walks before them all.
 
-    Args:
-        cameras: What is `known` of them is kept, and the rest is only a start.
-        stature_m: The walker's height. Without it, known poses keep their scale, and others get an assumed one.
+    Parameters
+    ----------
+    cameras : Rig
+        What is `known` of them is kept, and the rest is only a start.
+    stature_m : float or None
+        The walker's height. Without it, known poses keep their scale, and others get an assumed one.
 
-    Raises:
-        InputError: The footage doesn't fix the cameras; the error says what to film.
+    Raises
+    ------
+    InputError
+        The footage doesn't fix the cameras; the error says what to film.
     """
     recordings, offsets_s = _on_one_clock(cameras, recordings, known)
     walks, source = [recording.joints for recording in recordings], recordings[0].name

@@ -31,11 +31,16 @@ _GRAVITY = 9.81 * 0.55**2
 class PassGeometry(NamedTuple):
     """A pass, as it would be through some camera if the walker were of the usual stature.
 
-    Attributes:
-        steps: (frames,): the time, in steps.
-        feet_m: (frames, 3): the point between the soles, from the camera.
-        lean_rad: To the camera's left.
-        facing_rad: Which way the body faces, if that is known.
+    Attributes
+    ----------
+    steps : Floats
+        (frames,): the time, in steps.
+    feet_m : Floats
+        (frames, 3): the point between the soles, from the camera.
+    lean_rad : Floats
+        To the camera's left.
+    facing_rad : Floats or None
+        Which way the body faces, if that is known.
     """
 
     steps: Floats
@@ -83,11 +88,16 @@ def fit_upright(
 ) -> Upright:
     """Robust Gauss-Newton steps on the unknowns, which priors hold where the walk says nothing.
 
-    Args:
-        lens: The usual lens for the picture's size, or the known one.
-        geometries_through: The passes, as a trial camera would have them.
-        one_person: Whether all passes have one stature.
-        stoops: Whether their leans hold the walker's own forward lean.
+    Parameters
+    ----------
+    lens : Camera
+        The usual lens for the picture's size, or the known one.
+    geometries_through : Callable[[Camera], Sequence[PassGeometry]]
+        The passes, as a trial camera would have them.
+    one_person : bool
+        Whether all passes have one stature.
+    stoops : bool
+        Whether their leans hold the walker's own forward lean.
     """
     usual, spreads = _USUAL.copy(), _SPREADS.copy()
     fixed = [ZOOM, BEND] * lens_known + [STOOP] * (not stoops)
