@@ -17,12 +17,22 @@ from gaitprint.motion.sight_lines import foot_point_m
 
 Detector = Literal["legs", "moment", "width", "height", "aspect"]
 
-_MOST_FRAMES_A_STEP = 20
-_SURE_FEET = 0.3
-_FEET_MOVED = 0.2
-_FIRST_STEP = 1.25
+_MOST_FRAMES_A_STEP = 20  # More add time but no precision.
+_SURE_FOOT_MARGIN = 0.3  # Of `GaitFit.foot_margin`: with less, left and right may be swapped.
+_SEEN_WITHIN_STEPS = 0.3  # A mid-stance that lies further from any frame fell in a gap.
+_STATURE_QUANTILE = 0.85  # Of the head's heights: near the top of its bob, but below a speck in one frame.
 # A gap counts as two steps from 1.7 of the usual one on: a slow step, as from standing, is shorter than that.
 _STEP_SLACK = 0.3
+# The thesis's detectors. Valleys that lie closer than half a step are ripples on one.
+_SIGNAL_SMOOTHING_FRAMES, _VALLEYS_APART_STEPS = 1.5, 0.5
+
+# A walk from standing. Its first steps are watched in a fixed window about the feet.
+_WATCHED_STEPS, _FEET_CELLS = 3, (80, 24)
+_FEET_WINDOW_HEIGHTS = (0.2, 1, 0.3)  # How far above the soles it starts, its width and its height.
+_FEET_MOVED_SHARE = 0.2  # Of their area: when so much has changed, the walk has begun.
+# Someone stood if that took so long, and they went at under this share of their top speed meanwhile.
+_LEAST_STANDING_STEPS, _STANDING_SPEED_SHARE = 0.3, 0.3
+_FIRST_STEP_PERIODS = 1.25  # The first step is slow, so a mid-stance that is found sooner is the same one.
 
 _gaits: WeakKeyDictionary[Walk, dict[str, Gait]] = WeakKeyDictionary()
 
@@ -78,7 +88,7 @@ def cycle_signals(walk: Walk) -> dict[str, Floats]:
 
     width, height = (walk.silhouettes.boxes[:, 2:] - walk.silhouettes.boxes[:, :2]).T.astype(float)
     signals = {"moment": first_invariant(walk.silhouettes), "width": width, "height": height, "aspect": width / height}
-    return {name: gaussian_filter1d(signal, 1.5) for name, signal in signals.items()}
+    return {name: gaussian_filter1d(signal, _SIGNAL_SMOOTHING_FRAMES) for name, signal in signals.items()}
 
 
 def _measure(walk: Walk, detector: Detector) -> Gait:
@@ -86,7 +96,6 @@ def _measure(walk: Walk, detector: Detector) -> Gait:
         raise InputError(walk.origin.name, "the camera's calibration is needed", "give it with --camera FILE[:NAME]")
     given = _corrected_times(walk)
     period = float(np.median(np.diff(given))) if len(given) > 1 else step_period(walk)
-    # More frames add time but no precision.
     sparse = walk.take(slice(None, None, max(1, round(period / frame_interval(walk) / _MOST_FRAMES_A_STEP))))
     fit = fit_gait(sparse, walk.camera, period)
     if len(given):
@@ -99,8 +108,7 @@ def _measure(walk: Walk, detector: Detector) -> Gait:
     steps = _steps_taken(given) if len(given) > 1 else np.arange(len(mid_stances))
     left_passes, feet_known = _passing_feet(walk, fit, np.interp(mid_stances, sparse.times, fit.phases), steps)
     key_frames = np.interp(mid_stances, walk.times, np.arange(len(walk))).round().astype(int)
-    # A mid-stance that falls in a gap was not seen.
-    seen = np.abs(mid_stances - walk.times[key_frames]) < max(0.3 * period, frame_interval(walk))
+    seen = np.abs(mid_stances - walk.times[key_frames]) < max(_SEEN_WITHIN_STEPS * period, frame_interval(walk))
     return Gait(
         walk.times,
         np.column_stack([np.interp(walk.times, sparse.times, axis) for axis in fit.trajectory.floor_m.T]),
@@ -108,7 +116,7 @@ def _measure(walk: Walk, detector: Detector) -> Gait:
         mid_stances[seen],
         left_passes[seen],
         np.reshape([foot_point_m(walk.silhouettes, frame, walk.camera) for frame in key_frames[seen]], (-1, 2)),
-        float(np.quantile(fit.trajectory.head_heights_m, 0.85)),
+        float(np.quantile(fit.trajectory.head_heights_m, _STATURE_QUANTILE)),
         feet_known,
     )
 
@@ -130,30 +138,31 @@ def _steps_taken(mid_stances: Floats) -> Integers:
 
 
 def _passing_feet(walk: Walk, fit: GaitFit, key_phases: Floats, steps: Integers) -> tuple[Flags, bool]:
-    """The feet take turns, so the fit only has to say which goes first; and whether that is sure."""
+    """Whether the left foot passes at each mid-stance, and whether that is sure. The feet take turns, so all vote."""
     told = walk.corrections.left_foot_passes_first
     votes = np.cos(np.pi * (2 * key_phases - steps)).sum()
-    sure = told is not None or bool(fit.foot_margin > _SURE_FEET and abs(votes) > len(steps) / 2)
+    sure = told is not None or bool(fit.foot_margin > _SURE_FOOT_MARGIN and abs(votes) > len(steps) / 2)
     return (steps % 2 == 0) == (votes > 0 if told is None else told), sure
 
 
 def _with_first_step(walk: Walk, fit: GaitFit, mid_stances: Floats, period: float) -> Floats:
     """From standing, the first foot passes the other as it starts to move, and there is no mid-stance before that."""
     _, top, _, bottom = walk.silhouettes.boxes[0]
-    early = walk.silhouettes.take(walk.times < walk.times[0] + 3 * period)
-    side = np.full(len(early), 0.5 * (bottom - top))
-    window = Window(0 * side + centroids(early)[0, 0], bottom - 0.4 * side, 2 * side, 0.6 * side, 0 * side)
-    feet = resample(early, window, (80, 24))
-    onset = int(np.argmax(np.abs(feet - feet[0]).sum(axis=(1, 2)) > _FEET_MOVED * feet[0].sum()))
+    early = walk.silhouettes.take(walk.times < walk.times[0] + _WATCHED_STEPS * period)
+    above, width, height = np.outer(_FEET_WINDOW_HEIGHTS, np.full(len(early), bottom - top))
+    centre = np.full(len(early), centroids(early)[0, 0])
+    feet = resample(early, Window(centre, bottom - above, width, height, np.zeros(len(early))), _FEET_CELLS)
+    onset = int(np.argmax(np.abs(feet - feet[0]).sum(axis=(1, 2)) > _FEET_MOVED_SHARE * feet[0].sum()))
     steps = fit.trajectory.step
-    if walk.times[onset] - walk.times[0] < 0.3 * period or steps[: onset + 1].mean() > 0.3 * steps.max():
+    waited = walk.times[onset] - walk.times[0] >= _LEAST_STANDING_STEPS * period
+    if not waited or steps[: onset + 1].mean() > _STANDING_SPEED_SHARE * steps.max():
         return mid_stances
-    later = mid_stances > walk.times[onset] + _FIRST_STEP * period
+    later = mid_stances > walk.times[onset] + _FIRST_STEP_PERIODS * period
     return np.append(walk.times[onset - 1 : onset + 1].mean(), mid_stances[later])
 
 
 def _valleys(walk: Walk, detector: Detector, period: float) -> Floats:
     from scipy.signal import find_peaks
 
-    least_frames = max(1, 0.5 * period / frame_interval(walk))
+    least_frames = max(1, _VALLEYS_APART_STEPS * period / frame_interval(walk))
     return np.asarray(walk.times[find_peaks(-cycle_signals(walk)[detector], distance=least_frames)[0]])

@@ -5,8 +5,8 @@ import numpy as np
 from gaitprint.core.arrays import Floats
 from gaitprint.core.keypoints import DEPTH, EARS, HEELS, HIPS, NOSE, SHOULDERS, TOES
 
-# In lengths of the trunk: the nose's lead over the ears plus the toes' over the heels, and the shoulders' breadth.
-_AHEAD, _BREADTH = 0.5, 0.62
+# How far the nose is ahead of the ears plus the toes ahead of the heels, and the shoulders' breadth.
+_AHEAD_TRUNKS, _BREADTH_TRUNKS = 0.5, 0.62
 # The share of their breadth by which the shoulders swing and waver in a side view.
 _JITTER = 0.1
 
@@ -19,7 +19,9 @@ def headings(keypoints: Floats) -> Floats:
     across = trunk[:, ::-1] * [-1, 1] / np.maximum((trunk**2).sum(axis=1, keepdims=True), 1)
     ahead = points[:, NOSE] - points[:, EARS].mean(axis=1) + (points[:, TOES] - points[:, HEELS]).mean(axis=1)
     shoulders = points[:, SHOULDERS[0]] - points[:, SHOULDERS[1]]
-    return np.column_stack([(ahead * across).sum(axis=1) / _AHEAD, (shoulders * across).sum(axis=1) / _BREADTH])
+    return np.column_stack(
+        [(ahead * across).sum(axis=1) / _AHEAD_TRUNKS, (shoulders * across).sum(axis=1) / _BREADTH_TRUNKS]
+    )
 
 
 def turn_deg(keypoints: Floats) -> float:

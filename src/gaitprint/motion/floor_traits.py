@@ -1,4 +1,4 @@
-"""The traits that need a calibration, and the tests that the walker themself puts it to."""
+"""The traits that need a calibration, and tests of that calibration by the walker's own height."""
 
 import math
 
@@ -20,7 +20,7 @@ _ASSUMED_SCALE = "the calibration's scale is only assumed; give `calibrate walke
 _CHECK = "see whether it fits with `gaitprint calibrate check --views`"
 # Changes between thirds of the path, as shares of the stature: beyond doubt, and beyond what a walker's bob explains.
 _GROSS_DRIFT, _MOST_DRIFT = 0.1, 0.04
-_ADULT_STATURES_M = (1.35, 2.1)
+_ADULT_STATURES_M = (1.35, 2.1)  # Outside these, a wrong calibration is likelier than such a walker.
 _TELLING_RANGE = 0.25  # Of the distance from the camera, as a share of it. A walk with less can't test the tilt.
 _TILT_ERROR_DEG, _SCALE_ERROR = 0.3, 0.01  # Of a careful calibration from points on the floor.
 _STATURE_ERROR_M = 0.015  # Hair, soles, and the stoop of a walk.

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from gaitprint.core.arrays import Flags, Floats, Integers
 
+# A step that is longer or shorter than usual by this factor holds a pause, or a mid-stance was missed or made up.
 _UNEVEN_STEP = 1.45
 
 

@@ -12,11 +12,30 @@ from gaitprint.motion.legs import USUAL_STEP, LegFit, leg_joints, nearest_on_flo
 from gaitprint.motion.phase import follow_phase, scores_along
 from gaitprint.motion.sight_lines import SightLines
 
-_PHASES = np.arange(24) / 24
-_TEMPOS = (1, 0.5, 0.7, 1.4)
-_SPREADS, _LEANS = np.array([0.5, 1, 1.5]), np.linspace(-0.09, 0.09, 7)
-_TOES_M = 0.1
-_SWAY = 0.012
+_PHASES = np.arange(24) / 24  # In cycles: those at which the legs are drawn.
+_TOES_M = 0.1  # The nearest foot is about this much nearer than the body, before the legs say by how much.
+
+# The guess at the period may be an octave out, so these multiples of it are tried. Each also counts by how usual a step
+# it implies: the weight is in score for a squared stature, and the quantile leaves out starting and stopping.
+_PERIOD_FACTORS = (1, 0.5, 0.7, 1.4)
+_USUAL_STEP_WEIGHT, _SPEED_QUANTILE = 3, 0.75
+
+# The lags of `smooth_path`. The path is stiff until the feet are known, so that it can't bend to suit the wrong one.
+_FIRST_PATH_LAG_STEPS, _STIFF_PATH_LAG_STEPS, _FINAL_PATH_LAG_STEPS = 0.4, 0.5, 0.25
+_MIDLINE_LAG_STEPS = 0.7  # It takes out the sway, which repeats once a stride.
+_BOB_LAG_STEPS = 0.3  # It takes out the head's bob, which repeats once a step.
+_PHASE_LAG_STEPS, _LEAN_LAG_STEPS = 0.15, 0.4
+_MIDLINE_SHARE = 0.5  # Its velocity is added with this weight, to give a heading where the walker hardly moves.
+
+# The feet's placements that are tried: their gap as a multiple of the usual one, and their shift to the left.
+_SPREADS, _LEANS_STATURES = np.array([0.5, 1, 1.5]), np.linspace(-0.09, 0.09, 7)
+_LEAN_SHARPNESS = 20  # Leans are averaged, and one that scores 0.05 less counts a third as much.
+
+# Cues to the phase where one leg hides the other. Each runs over about 1, as the legs' own score does.
+_FOOT_WEIGHT, _BOB_WEIGHT, _SWAY_WEIGHT = 0.2, 0.15, 0.4
+_FOOT_NOISE_M, _USUAL_SWAY_STATURES = 0.1, 0.012
+# The head is highest just before a mid-stance, and the body is over the standing foot just after it.
+_BOB_EARLY_CYCLES, _SWAY_LATE_CYCLES = 0.04, 0.06
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,23 +64,23 @@ class GaitFit:
 def fit_gait(walk: Walk, camera: Camera, period: float) -> GaitFit:
     """The trajectory places the legs, and the legs correct it; twice. `period` is a guess at a step's time."""
     lines, times = SightLines.of(walk, camera), walk.times
-    trajectory = _trajectory(lines, times, lines.foot_distance_m + _TOES_M, period, 0.4)
+    trajectory = _trajectory(lines, times, lines.foot_distance_m + _TOES_M, period, _FIRST_PATH_LAG_STEPS)
     legs = LegFit(walk.silhouettes, camera, trajectory.floor_m, trajectory.stature_m)
     scores = _phase_scores(legs, lines, trajectory, times, leg_joints(_PHASES, trajectory.step[:, None]), period)
-    step = np.quantile(trajectory.step, 0.75) / period
-    paths = [follow_phase(times, scores, period * tempo) for tempo in _TEMPOS]
-    # The guess may be an octave out, so a tempo also counts by how usual a step it implies.
-    phases = max(paths, key=lambda path: path[1] - 3 * (step * _period(times, path[0]) - USUAL_STEP) ** 2)[0]
-    # A slow path can't bend to suit the wrong foot.
-    trajectory, period = _corrected(lines, trajectory, times, phases, 0.5), _period(times, phases)
+    step = np.quantile(trajectory.step, _SPEED_QUANTILE) / period
+    paths = [follow_phase(times, scores, period * factor) for factor in _PERIOD_FACTORS]
+    phases, _ = max(
+        paths, key=lambda path: path[1] - _USUAL_STEP_WEIGHT * (step * _period(times, path[0]) - USUAL_STEP) ** 2
+    )
+    trajectory, period = _corrected(lines, trajectory, times, phases, _STIFF_PATH_LAG_STEPS), _period(times, phases)
 
     legs = LegFit(walk.silhouettes, camera, trajectory.floor_m, trajectory.stature_m)
-    spread, lean = _stance(legs, trajectory, times, phases, period)
+    spread, lean = _foot_placement(legs, trajectory, times, phases, period)
     joints = leg_joints(_PHASES, trajectory.step[:, None], spread, lean[:, None])
     scores = _phase_scores(legs, lines, trajectory, times, joints, period)
-    phases = smooth_path(times, follow_phase(times, scores, period)[0][:, None], 0.15 * period)[0][:, 0]
+    phases = smooth_path(times, follow_phase(times, scores, period)[0][:, None], _PHASE_LAG_STEPS * period)[0][:, 0]
     margin = float(np.mean(scores_along(scores, phases) - scores_along(scores, phases + 0.5)))
-    trajectory = _corrected(lines, trajectory, times, phases, 0.25)
+    trajectory = _corrected(lines, trajectory, times, phases, _FINAL_PATH_LAG_STEPS)
     return GaitFit(trajectory, np.maximum.accumulate(phases), _period(times, phases), margin)
 
 
@@ -79,41 +98,44 @@ def _corrected(
 def _trajectory(lines: SightLines, times: Floats, distance_m: Floats, period: float, lag_steps: float) -> Trajectory:
     measured_m = lines.floor_m(distance_m)
     path_m, velocity = smooth_path(times, measured_m, lag_steps * period)
-    line_m, drift = smooth_path(times, measured_m, 0.7 * period)
+    line_m, drift = smooth_path(times, measured_m, _MIDLINE_LAG_STEPS * period)
     distance_m = np.linalg.norm(path_m - lines.centre_m[:2], axis=1)
     floor_m, heights_m = lines.floor_m(distance_m), lines.head_heights_m(distance_m)
     stature_m = float(np.median(heights_m))
-    # The slower path gives the heading where the walker hardly moves.
-    heading_rad = np.unwrap(np.angle((velocity + 0.5 * drift) @ [1, 1j]))
+    heading_rad = np.unwrap(np.angle((velocity + _MIDLINE_SHARE * drift) @ [1, 1j]))
     step = np.linalg.norm(velocity + drift, axis=1) / 2 * period / stature_m
     sway = ((floor_m - line_m) @ [1, 1j] * np.exp(-1j * lines.bearing_rad)).imag / stature_m
     return Trajectory(distance_m, floor_m, heading_rad, heights_m, stature_m, step, sway)
 
 
-def _stance(legs: LegFit, trajectory: Trajectory, times: Floats, phases: Floats, period: float) -> tuple[float, Floats]:
+def _foot_placement(
+    legs: LegFit, trajectory: Trajectory, times: Floats, phases: Floats, period: float
+) -> tuple[float, Floats]:
     """How wide this walker treads, and how far the feet swing out in each frame, as they do on a bend."""
     either_foot = (phases[:, None] + [0, 0.5])[..., None, None]
-    joints = leg_joints(either_foot, trajectory.step[:, None, None, None], _SPREADS[:, None], _LEANS)
-    scores = (
-        legs.scores(trajectory.heading_rad, joints.reshape(len(times), -1, 10, 3)).reshape(joints.shape[:4]).max(axis=1)
-    )
+    joints = leg_joints(either_foot, trajectory.step[:, None, None, None], _SPREADS[:, None], _LEANS_STATURES)
+    scores = legs.scores(trajectory.heading_rad, joints.reshape(len(times), -1, 10, 3))
+    scores = scores.reshape(joints.shape[:4]).max(axis=1)
     best = scores.max(axis=2).sum(axis=0).argmax()
-    steady = smooth_path(times, scores[:, best], 0.4 * period)[0] - 10 * _LEANS**2
-    weights = np.exp(20 * (steady - steady.max(axis=1, keepdims=True)))
-    return float(_SPREADS[best]), weights @ _LEANS / weights.sum(axis=1)
+    steady = smooth_path(times, scores[:, best], _LEAN_LAG_STEPS * period)[0] - 10 * _LEANS_STATURES**2
+    weights = np.exp(_LEAN_SHARPNESS * (steady - steady.max(axis=1, keepdims=True)))
+    return float(_SPREADS[best]), weights @ _LEANS_STATURES / weights.sum(axis=1)
 
 
 def _phase_scores(
     legs: LegFit, lines: SightLines, trajectory: Trajectory, times: Floats, joints: Floats, period: float
 ) -> Floats:
     """The legs' fit, and for where one hides the other, the nearest foot's place, the head's bob and the sway."""
-    foot = -np.log1p((_foot_errors_m(lines, trajectory, joints) / 0.1) ** 2)
-    bob_m = trajectory.head_heights_m[:, None] - smooth_path(times, trajectory.head_heights_m[:, None], 0.3 * period)[0]
-    # The head is highest just before a mid-stance, and the body is over the standing foot just after it.
-    bob = bob_m / np.sqrt(2 * np.mean(bob_m**2) + 1e-9) * np.cos(4 * np.pi * (_PHASES + 0.04))
-    leftwards = np.clip(trajectory.sway / _SWAY, -1, 1) * np.cos(trajectory.heading_rad - lines.bearing_rad)
-    sway = -np.outer(leftwards, np.cos(2 * np.pi * (_PHASES - 0.06)))
-    return np.asarray(legs.scores(trajectory.heading_rad, joints) + 0.2 * foot + 0.15 * bob + 0.4 * sway)
+    foot = -np.log1p((_foot_errors_m(lines, trajectory, joints) / _FOOT_NOISE_M) ** 2)
+    heights_m = trajectory.head_heights_m[:, None]
+    bob_m = heights_m - smooth_path(times, heights_m, _BOB_LAG_STEPS * period)[0]
+    bob = bob_m / np.sqrt(2 * np.mean(bob_m**2) + 1e-9) * np.cos(4 * np.pi * (_PHASES + _BOB_EARLY_CYCLES))
+    leftwards = np.clip(trajectory.sway / _USUAL_SWAY_STATURES, -1, 1) * np.cos(
+        trajectory.heading_rad - lines.bearing_rad
+    )
+    sway = -np.outer(leftwards, np.cos(2 * np.pi * (_PHASES - _SWAY_LATE_CYCLES)))
+    fit = legs.scores(trajectory.heading_rad, joints)
+    return np.asarray(fit + _FOOT_WEIGHT * foot + _BOB_WEIGHT * bob + _SWAY_WEIGHT * sway)
 
 
 def _foot_errors_m(lines: SightLines, trajectory: Trajectory, joints: Floats) -> Floats:

@@ -4,6 +4,11 @@ import numpy as np
 
 from gaitprint.core.arrays import Floats
 
+# Where the frame rate can't tell two harmonics apart, this ridge gives their motion to the lower one.
+_RIDGE_A_FRAME = 2e-4
+# The width (standard deviation) of the window that fixes a frame's phase: enough to span both feet's steps.
+_PHASE_WINDOW_STEPS = 1.5
+
 
 def waves(steps: Floats, count: int) -> Floats:
     """(frames, 1 + 2 * count): a constant, then the cosine and minus the sine of each harmonic. One step is a turn."""
@@ -14,10 +19,10 @@ def waves(steps: Floats, count: int) -> Floats:
 
 def wave_fitter(design: Floats, weights: Floats) -> Floats:
     """(waves, frames): the matrix that turns frames into the amounts of the `waves` in `design`."""
-    # Where the frame rate can't tell two harmonics apart, this ridge gives their motion to the lower one.
     orders = np.minimum((np.arange(design.shape[1]) + 1) // 2, 2)
     weighted = design.T * weights
-    return np.linalg.solve(weighted @ design + np.diag(2e-4 * weights.sum() * orders**4), weighted).astype(np.float32)
+    ridges = _RIDGE_A_FRAME * weights.sum() * orders**4
+    return np.linalg.solve(weighted @ design + np.diag(ridges), weighted).astype(np.float32)
 
 
 def harmonics(times: Floats, series: Floats, period: float, count: int = 1) -> Floats:
@@ -35,6 +40,6 @@ def locked_steps(clock: Floats, signal: Floats, weights: Floats | None = None) -
     `clock` is the time in steps of the mean length. The phase follows the nearest few steps, as cadence drifts.
     """
     weights = np.ones(len(clock)) if weights is None else weights
-    nearness = np.exp(-0.5 * ((clock - clock[:, None]) / 1.5) ** 2)
+    nearness = np.exp(-0.5 * ((clock - clock[:, None]) / _PHASE_WINDOW_STEPS) ** 2)
     beat = weights * (signal - np.average(signal, weights=weights)) * np.exp(-2j * np.pi * clock)
     return np.asarray(clock + np.unwrap(np.angle(nearness @ beat)) / (2 * np.pi))

@@ -21,15 +21,23 @@ _THIGH = ((0, 0.12, 0.3, 0.52, 0.62, 0.75, 0.87), (22, 19, 0, -16, -8, 16, 25))
 _KNEE = ((0, 0.14, 0.4, 0.5, 0.6, 0.72, 0.8, 0.88, 0.97), (4, 18, 6, 11, 36, 62, 53, 27, 3))
 _FOOT = ((0, 0.1, 0.35, 0.5, 0.63, 0.75, 0.87, 0.97), (18, 0, -1, -13, -58, -38, -3, 18))
 _ANGLES = [np.array(curve) for curve in (_THIGH, _KNEE, _FOOT)]
-_ANKLES_CROSS = 0.803
-USUAL_STEP = 0.39
+_ANKLES_CROSS_CYCLES = 0.803  # After the heel strike, by these curves: where phase 0 lies.
+USUAL_STEP = 0.39  # The step's length that these curves give.
+# For another step, the thigh's swing about its mean is scaled, within limits, and the knee's and the foot's by powers.
+_STEP_SCALES, _MEAN_THIGH_RAD, _KNEE_POWER, _FOOT_POWER = (0.2, 1.4), 0.1, 0.4, 0.5
+
+# An average adult's legs. The rows are of the hip, knee, ankle, heel and toe.
 _THIGH_LENGTH, _SHIN_LENGTH = 0.245, 0.246
-# Hip, knee, ankle, heel and toe.
+_HEEL_AND_TOE = (-0.012 - 0.019j, 0.092 - 0.021j)  # From the ankle: ahead is real and up is imaginary.
 _RADII = np.tile([0.05, 0.036, 0.027, 0.02, 0.018], 2)
 _ASIDE = np.outer([1, -1], [0.05, 0.046, 0.04, 0.038, 0.05]).ravel()
 _BONES = np.array([(0, 1), (1, 2), (2, 4), (3, 4), (5, 6), (6, 7), (7, 9), (8, 9)])
+
+# The square picture in which they are drawn: its cells a side, its side, and the height of its middle.
 _CELLS, _WINDOW_SIDE, _WINDOW_MIDDLE = 40, 0.8, 0.24
-_FADE = (0.25, 0.45)
+_FADE_HEIGHTS = (0.25, 0.45)  # Evidence fades out between these, as hands hang there and the drawn legs end.
+_PERFECT_FIT = 0.025  # About the evidence that well-fitting legs cover, a cell of the picture. It scales the score.
+_NUDGE = 0.01  # A small rise, which shows which way is up in the picture.
 
 
 def leg_joints(phases: Floats, step: Floats, spread: Floats | float = 1.0, lean: Floats | float = 0.0) -> Floats:
@@ -37,14 +45,14 @@ def leg_joints(phases: Floats, step: Floats, spread: Floats | float = 1.0, lean:
 
     `step` is a step's length. `spread` scales the gap between the feet, and `lean` moves both to the left.
     """
-    since_strike = phases[..., None] + _ANKLES_CROSS + np.array([0, 0.5])
+    since_strike = phases[..., None] + _ANKLES_CROSS_CYCLES + np.array([0, 0.5])
     thigh, knee, foot = (np.radians(np.interp(since_strike, at, angles, period=1)) for at, angles in _ANGLES)
-    reach = np.clip(step / USUAL_STEP, 0.2, 1.4)[..., None]
-    thigh = 0.1 + (thigh - 0.1) * reach
+    reach = np.clip(step / USUAL_STEP, *_STEP_SCALES)[..., None]
+    thigh = _MEAN_THIGH_RAD + (thigh - _MEAN_THIGH_RAD) * reach
     # In the plane of the walk, ahead is real and up is imaginary.
     knees = -1j * _THIGH_LENGTH * np.exp(1j * thigh)
-    ankles = knees - 1j * _SHIN_LENGTH * np.exp(1j * (thigh - knee * reach**0.4))
-    heels, toes = (ankles + offset * np.exp(1j * foot * reach**0.5) for offset in (-0.012 - 0.019j, 0.092 - 0.021j))
+    ankles = knees - 1j * _SHIN_LENGTH * np.exp(1j * (thigh - knee * reach**_KNEE_POWER))
+    heels, toes = (ankles + offset * np.exp(1j * foot * reach**_FOOT_POWER) for offset in _HEEL_AND_TOE)
     joints = np.stack([0 * knees, knees, ankles, heels, toes], axis=-1).reshape(*knees.shape[:-1], 10)
     up = joints.imag - (joints.imag - _RADII).min(axis=-1, keepdims=True)
     moved = _ASIDE * (np.asarray(spread)[..., None] - 1) + np.asarray(lean)[..., None]
@@ -68,12 +76,11 @@ class LegFit:
         side = np.nan_to_num(pixels_per_metre(camera, middles_m) * stature_m * _WINDOW_SIDE, nan=1)
         centre, top = np.nan_to_num(middles[:, 0]) + 0.5, np.nan_to_num(middles[:, 1]) + 0.5 - side / 2
         pictures = resample(silhouettes, Window(centre, top, side, side, 0 * side), (_CELLS, _CELLS))
-        # Evidence fades out below the hips, where hands hang and the drawn legs end.
         cells = (np.indices((_CELLS, _CELLS)).T - (_CELLS - 1) / 2) / _CELLS
-        rise = (camera.project(middles_m + np.array([0, 0, 0.01 * stature_m])) - middles) * 100
+        rise = (camera.project(middles_m + np.array([0, 0, _NUDGE * stature_m])) - middles) / _NUDGE
         up = np.nan_to_num(rise / (rise**2).sum(axis=1, keepdims=True)) * side[:, None]
         heights = _WINDOW_MIDDLE + np.moveaxis(cells @ up.T, 2, 0)
-        weights = np.clip((_FADE[1] - heights) / (_FADE[1] - _FADE[0]), 0, 1)
+        weights = np.clip((_FADE_HEIGHTS[1] - heights) / (_FADE_HEIGHTS[1] - _FADE_HEIGHTS[0]), 0, 1)
         self._evidence = np.ascontiguousarray((pictures - 0.5) * weights, np.float32)
         self._camera, self._stature_m, self._middles_m = camera, stature_m, middles_m[:, None, None]
         self._middles, self._cells_per_px = middles[:, None, None], _CELLS / side[:, None, None, None]
@@ -114,5 +121,5 @@ def _agreement(evidence: Floats, joints: Floats, radii: Floats) -> Floats:
             for row in range(_CELLS):
                 for column in range(_CELLS):
                     total += drawn[row, column] * evidence[frame, row, column]
-            scores[frame, trial] = total / (0.025 * _CELLS**2)
+            scores[frame, trial] = total / (_PERFECT_FIT * _CELLS**2)
     return scores

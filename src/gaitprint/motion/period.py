@@ -11,14 +11,20 @@ from gaitprint.core.runs import Silhouettes
 from gaitprint.core.walk import Walk
 from gaitprint.motion.step_search import FEWEST_FRAMES_A_STEP, MOST_STEPS, fit_steps
 
-_FEWEST_FRAMES, _MOST_FRAMES = 6, 320
-_FEWEST_STEPS = 1.7
-_LOWEST_RATE = 4.5
+_FEWEST_FRAMES = 6  # A trend and one wave have four unknowns.
+_MOST_FRAMES = 320  # Of one part. More are thinned, as the spectra's cost grows with their square.
+_FEWEST_STEPS = 1.7  # One gait cycle, less the error in the period of so short a walk.
+_LOWEST_FPS = 4.5  # A brisk walk has over two steps a second, and each needs two frames.
+# Timestamps are often whole milliseconds, so one interval alone is off by up to 3%. Those within this share are pooled.
+_INTERVAL_JITTER = 0.1
 # Cadence drifts, so a long walk is measured in parts, and a few parts are enough.
 _PART_S, _PART_FRAMES, _MOST_PARTS = 8.0, MOST_STEPS * FEWEST_FRAMES_A_STEP, 9
+# Slow steps show in a short part as too few steps, or as no clear rhythm. Parts are then made so many times longer.
 _FEWEST_STEPS_A_PART, _PART_GROWTHS = 5, (1, 4, 16)
 SAME_RHYTHM = 0.2  # Periods that differ by a larger share are of different things.
 _TIMING_ERROR_STEPS = 0.06  # Fitted to the errors of short stretches of real walks.
+# The error of a frequency falls with the signal's length to this power (Rife and Boorstyn 1974).
+_ERROR_POWER = 1.5
 
 
 @dataclass(frozen=True)
@@ -74,8 +80,7 @@ def frame_interval(walk: Walk) -> float:
     """The usual time from one frame to the next, gaps aside."""
     intervals = np.diff(walk.times)
     usual = np.quantile(intervals, 0.5, method="lower")
-    # Timestamps are often whole milliseconds, so one interval alone is off by up to 3%.
-    return float(intervals[np.abs(intervals - usual) <= 0.1 * usual].mean())
+    return float(intervals[np.abs(intervals - usual) <= _INTERVAL_JITTER * usual].mean())
 
 
 def require_frames_per_step(walk: Walk, needed: float, purpose: str) -> None:
@@ -102,10 +107,9 @@ def _measure(walk: Walk) -> Rhythm:
     if len(walk) < _FEWEST_FRAMES:
         raise _too_short(walk)
     interval, duration = frame_interval(walk), float(np.ptp(walk.times))
-    if walk.timed and 1 / interval < _LOWEST_RATE:
+    if walk.timed and 1 / interval < _LOWEST_FPS:
         cause = f"{1 / interval:.3g} frames/s is too few to follow the steps"
         raise InputError(walk.origin.name, cause, "use footage of at least 6 frames/s")
-    # Slow steps need longer parts. In short ones they show as too few steps, or as no clear rhythm.
     guesses = []
     for growth in _PART_GROWTHS:
         count = int(np.ceil(duration / growth / (_PART_S if walk.timed else _PART_FRAMES * interval)))
@@ -135,11 +139,11 @@ def _in_parts(walk: Walk, count: int) -> Rhythm | InputError:
         return errors[0]
     if len(rhythms) == 1:
         return rhythms[0]
-    trusted = [rhythm for rhythm in rhythms if rhythm.clear] or rhythms
-    periods, sizes = np.array([(rhythm.period, rhythm.error) for rhythm in trusted]).T
+    usable = [rhythm for rhythm in rhythms if rhythm.clear] or rhythms
+    periods, period_errors = np.array([(rhythm.period, rhythm.error) for rhythm in usable]).T
     alike = np.abs(np.log(periods / np.quantile(periods, 0.5, method="higher"))) < SAME_RHYTHM
-    spread = max(np.log(periods[alike]).std(), np.median(sizes[alike]))
-    clear = trusted[0].clear and alike.mean() > 0.5
+    spread = max(np.log(periods[alike]).std(), np.median(period_errors[alike]))
+    clear = usable[0].clear and alike.mean() > 0.5
     return Rhythm(float(np.median(periods[alike])), float(spread / np.sqrt(alike.sum())), bool(clear))
 
 
@@ -156,8 +160,7 @@ def _of_part(walk: Walk) -> Rhythm:
     steps = (float(np.ptp(walk.times)) + interval) * fit.frequency
     if steps < _FEWEST_STEPS:
         raise _too_short(walk)
-    # The error of a frequency falls with the length to the power 1.5 (Rife and Boorstyn 1974).
-    error = _TIMING_ERROR_STEPS * np.sqrt(1 / fit.share) / (steps - 1) ** 1.5
+    error = _TIMING_ERROR_STEPS * np.sqrt(1 / fit.share) / (steps - 1) ** _ERROR_POWER
     return Rhythm(1 / fit.frequency, float(error), fit.clear)
 
 

@@ -5,14 +5,14 @@ import numpy as np
 from gaitprint.core.arrays import Floats
 from gaitprint.core.kernel import kernel
 
-_STATES = 96
+_STATES = 96  # Phases to a cycle: a third of a frame apart at 30 frames a second.
 # Frames count by the time they cover. A tempo that is a tenth off for a step costs as a misfit of 0.02 does.
 _STIFFNESS = 4.0
 
 
 def follow_phase(times: Floats, scores: Floats, step_period: float) -> tuple[Floats, float]:
     """The rising phases, in cycles, that best join `scores` (frames, evenly spaced phases) at a tempo near the one
-    given; and the mean score along them, less the strain on the tempo."""
+    given; and the mean score along them, less the penalty for leaving that tempo."""
     advances = np.diff(times) / (2 * step_period)
     finer = np.fft.irfft(np.fft.rfft(scores), _STATES) * _STATES / scores.shape[1]
     phases, total = _best_path(np.ascontiguousarray(finer * 2 * np.median(advances)), advances)

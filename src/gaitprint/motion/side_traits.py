@@ -24,12 +24,15 @@ _SIZE = 100
 # Rows of a picture in which the walker is 100 high, from the top.
 _SHOULDERS, _TRUNK, _WAIST, _FOREARMS = slice(18, 26), slice(24, 44), slice(40, 48), slice(34, 50)
 _ANKLES = slice(80, 100)
-_LEAST_LEG_OPENING = 0.015
+_LEAST_LEG_OPENING = 0.015  # An amplitude, in heights. Frontal views stay under it.
+_FEWEST_FRAMES_A_STRIDE = 6  # Its fit has five unknowns.
+_TRUNK_PERCENTILE = 25  # What is covered in three frames of four is the trunk without the arms.
 _THINNEST_TRUNK = 0.04  # In heights. Less means that the masks have lost it.
+# Beyond these, foreshortening spoils the traits of a side view.
 _MOST_DEGREES_FROM_SIDE, _MOST_DEGREES_FROM_LEVEL = 25, 20
 # Where no travel shows the angle, steps that look at least this even are seen from about this far off the side.
 _EVEN_FROM_THE_SIDE, _UNKNOWN_TURN_DEG = 0.8, 8.0
-_UNKNOWN_ROLL_DEG = 2.0
+_UNKNOWN_ROLL_DEG = 2.0  # The standard error of a camera that was levelled by eye.
 _DOWNHILL_ERROR = 0.7  # A path also falls in the picture where it comes nearer, or the ground slopes.
 _ARMS_ERROR = 0.13  # Of the swing: the near arm shows more than the far one, and the two differ.
 _LENS_ERROR = 0.4  # Of travel in depth, as the focal length is a guess.
@@ -67,7 +70,7 @@ def side_traits(walk: Walk, rhythm: Rhythm, view: View) -> Findings:
         reason = "no travel shows the view's angle, and the steps look uneven, as they do from an angle or with a limp"
         return dict.fromkeys(SIDE_TRAITS, reason)
     strides = [np.abs(steps - middle) <= 1 for middle in np.linspace(1, steps[-1] - 1, max(int(steps[-1]) - 1, 2))]
-    strides = [inside for inside in strides if inside.sum() > 5]
+    strides = [inside for inside in strides if inside.sum() >= _FEWEST_FRAMES_A_STRIDE]
     no_stride = "the camera moves" if walk.camera_moves else "the walker doesn't travel through the picture"
     return {
         "stride_over_height": _stride(walk, rhythm, view) if travels else no_stride,
@@ -121,8 +124,8 @@ def _posture(pictures: Floats, strides: list[Flags], turn_deg: float, downhill_d
 
 
 def _lean_and_build(upper: Floats) -> tuple[float, float] | None:
-    """What is covered in most frames is the trunk without the arms."""
-    trunk = _filled(np.percentile(upper, 25, axis=0))
+    """The trunk's lean in degrees and its depth in heights, or None if the masks lose part of it."""
+    trunk = _filled(np.percentile(upper, _TRUNK_PERCENTILE, axis=0))
     depths = trunk.sum(axis=1) / _SIZE
     if depths[_SHOULDERS.start : _WAIST.stop].min() < _THINNEST_TRUNK:
         return None

@@ -10,10 +10,10 @@ from gaitprint.core.walk import AnyWalk, Walk
 from gaitprint.geometry.projection import floor_poses, orthographic_camera, project_hulls
 from gaitprint.motion.hull_gait import hull_gait
 
-PIXELS_PER_M = 100
-_SIZE, _TARGET_M = (240, 260), (0, 0, 1.1)
+PIXELS_PER_M = 100  # One pixel for a voxel of the default size.
+_SIZE, _TARGET_M = (240, 260), (0, 0, 1.1)  # Room for the tallest walker's longest step.
 _DISTANCE_M = 4.0
-_WIDEST_PX = 32_000
+_WIDEST_PX = 32_000  # Runs hold their columns in 16 bits.
 
 
 def parallel_view(elevation_deg: float = 0.0) -> Camera:

@@ -11,11 +11,17 @@ from gaitprint.core.errors import InputError
 from gaitprint.core.runs import Silhouettes
 from gaitprint.core.walk import Walk
 
-_HIPS = (0.5, 0.7)
-HEAD_RADIUS_M = 0.09
-_STATURES_M = (0.85, 2.35)
-_FOOT_REGION, _NEAR_SOLE = 0.11, 0.025
-_FRAMES_CHECKED = 30
+_HIP_HEIGHTS = (0.5, 0.7)  # From the soles: the part of the body that neither a step nor a lean moves much.
+HEAD_RADIUS_M = 0.09  # An adult's.
+_BODY_OVER_FOOT_DISTANCE = 1.02  # The body is a little further off than the nearest foot.
+_STATURES_M = (0.85, 2.35)  # From a small child to the tallest adults.
+# A sole is a dip in the lower outline within the first of the lowest point, with all that is within the second of it.
+_FOOT_HEIGHTS, _NEAR_SOLE_HEIGHTS = 0.11, 0.025
+_OUTLINE_SMOOTHING = (0.25, 0.5, 0.25)  # Over columns, so that one ragged pixel makes no dip.
+# Legs end square if their widths at four levels, this far apart, are all over this share of the widest.
+_LEVELS_APART_HEIGHTS, _SQUARE_WIDTH_SHARE = 0.02, 0.7
+# A flat foot can look so too, but only in a few frames. Over this share of those that are checked, the feet are hidden.
+_HIDDEN_FRAME_SHARE, _FRAMES_CHECKED = 0.7, 30
 _CHECK_CALIBRATION = "check that the calibration is this camera's, in metres, with z up and the floor at z = 0"
 
 
@@ -43,14 +49,14 @@ class SightLines:
         high = np.maximum.reduceat(np.maximum(*slopes.T), firsts)
         owners = np.repeat(np.arange(len(walk)), np.diff(walk.silhouettes.starts))
         heights = (slopes @ [0.5, 0.5] - low[owners]) / (high - low + 1e-12)[owners]
-        weights = (runs[:, 2] - runs[:, 1]) * (((heights > _HIPS[0]) & (heights < _HIPS[1])) + 1e-6)
+        weights = (runs[:, 2] - runs[:, 1]) * (((heights > _HIP_HEIGHTS[0]) & (heights < _HIP_HEIGHTS[1])) + 1e-6)
         bearing = np.angle(np.add.reduceat((rays[:, 0] + rays[:, 1]) @ [1, 1j, 0] * weights, firsts))
         _require_feet(walk)
         if camera.centre_m[2] <= 0 or low.max() >= 0:
             cause = f"by the calibration of camera {camera.name}, the walker's feet are not on the floor"
             raise InputError(walk.origin.name, cause, _CHECK_CALIBRATION)
         lines = cls(camera.centre_m, np.unwrap(bearing), -camera.centre_m[2] / low, high)
-        stature_m = np.median(lines.head_heights_m(lines.foot_distance_m * 1.02))
+        stature_m = np.median(lines.head_heights_m(lines.foot_distance_m * _BODY_OVER_FOOT_DISTANCE))
         if not _STATURES_M[0] < stature_m < _STATURES_M[1]:
             cause = f"the calibration of camera {camera.name} makes the walker {stature_m:.1f} m tall"
             raise InputError(walk.origin.name, cause, f"{_CHECK_CALIBRATION}, and that the whole body is in view")
@@ -71,10 +77,10 @@ def foot_point_m(silhouettes: Silhouettes, index: int, camera: Camera) -> Floats
     """(2,): the mean place on the floor of the outline near its lowest points (Abdulsattar 6.1.2.1)."""
     mask, (left, _, _, bottom) = silhouettes.crop(index), silhouettes.boxes[index]
     gaps = np.where(mask.any(axis=0), mask[::-1].argmax(axis=0), len(mask))
-    smoothed = np.convolve(np.pad(gaps, 2, "edge"), [0.25, 0.5, 0.25], "valid")
-    dips = (smoothed[1:-1] <= np.minimum(smoothed[:-2], smoothed[2:])) & (gaps < _FOOT_REGION * len(mask))
+    smoothed = np.convolve(np.pad(gaps, 2, "edge"), _OUTLINE_SMOOTHING, "valid")
+    dips = (smoothed[1:-1] <= np.minimum(smoothed[:-2], smoothed[2:])) & (gaps < _FOOT_HEIGHTS * len(mask))
     soles = np.append(gaps[dips], 0)
-    columns = np.flatnonzero(np.abs(gaps[:, None] - soles).min(axis=1) <= _NEAR_SOLE * len(mask))
+    columns = np.flatnonzero(np.abs(gaps[:, None] - soles).min(axis=1) <= _NEAR_SOLE_HEIGHTS * len(mask))
     points_m = camera.on_plane(np.column_stack([left + columns, bottom - 1 - gaps[columns]]))
     return np.asarray(np.nanmean(points_m, axis=0)[:2])
 
@@ -84,7 +90,8 @@ def _require_feet(walk: Walk) -> None:
     shapes = walk.silhouettes.take(slice(None, None, len(walk) // _FRAMES_CHECKED + 1))
     rows, columns = shapes.runs[shapes.starts[1:] - 1, :2].T.astype(float)
     slope = np.clip(np.mean((columns - columns.mean()) * rows) / (columns.var() + 1), -1, 1)
-    if any(np.mean([_ends_square(shapes, frame, tilt) for frame in range(len(shapes))]) > 0.7 for tilt in (0, slope)):
+    shares = (np.mean([_ends_square(shapes, frame, tilt) for frame in range(len(shapes))]) for tilt in (0, slope))
+    if any(share > _HIDDEN_FRAME_SHARE for share in shares):
         cause = "the feet are hidden: the legs end in a straight edge, so the walker can't be placed on the floor"
         raise InputError(walk.origin.name, cause, "choose a part with the feet in view, with --start and --end")
 
@@ -94,6 +101,6 @@ def _ends_square(silhouettes: Silhouettes, index: int, slope: float) -> bool:
     mask = silhouettes.crop(index)
     rows, columns = np.nonzero(mask[len(mask) // 2 :])
     levels = rows - slope * columns
-    depths = np.arange(4) * max(round(0.02 * len(mask)), 2)
+    depths = np.arange(4) * max(round(_LEVELS_APART_HEIGHTS * len(mask)), 2)
     widths = np.bincount((levels.max() - levels).astype(int), minlength=depths[-1] + 1)[depths]
-    return bool(widths.min() > 0.7 * widths.max())
+    return bool(widths.min() > _SQUARE_WIDTH_SHARE * widths.max())

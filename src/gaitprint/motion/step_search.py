@@ -15,25 +15,46 @@ from gaitprint.motion.leg_keypoints import leading_leg
 from gaitprint.motion.spectrum import Spectrum
 from gaitprint.motion.travel import places_heights, velocity_heights
 
-FEWEST_FRAMES_A_STEP = 2.15
-MOST_STEPS = 80
-_FEWEST_STEPS_TRIED, _TRIALS_A_STEP = 2 / 3, 6
-_SIZE, _SHINS = (24, 24), slice(-7, None)
+# The frequencies that are tried.
+FEWEST_FRAMES_A_STEP = 2.15  # Just above the sampling limit of two.
+MOST_STEPS = 80  # In one stretch, which bounds the search.
+_FEWEST_STEPS_TRIED = 2 / 3  # Under one cycle, so that a walk which is too short is seen to be.
+_TRIALS_A_STEP = 6  # A spectral peak is about one step of the stretch wide.
+_SIZE, _SHINS = (24, 24), slice(-7, None)  # Of the pictures, in cells, and their rows below the knees.
+
+# The support for each as the step's. It is a product of factors for the outline, pace, travel, legs and head.
 # Drift and the stride are stronger than the step in oblique views, so slow rhythms count for less, by this power.
-_TILT = 1.6
-_USUAL_STEP_S, _USUAL_STEP_LOG_SPREAD = 0.55, 0.25
+_FREQUENCY_POWER = 1.6
+_LEAST_SWAY = 0.03  # As a share of the outline's change: side views show none, and must not be ruled out for it.
+_USUAL_STEP_S, _USUAL_STEP_LOG_SPREAD = 0.55, 0.25  # 109 steps a minute, and 85 to 140 within one spread.
 # A step's length in heights. Longer ones soon become impossible, while the frail and the slow take shorter ones.
 _USUAL_STEP_HEIGHTS, _LOG_SPREADS = (0.35, 0.45), (0.35, 0.22)
 _LENSES_FRAMES = (0.65, 2.0)  # Focal lengths between which travel towards the camera is judged.
 _LEAST_TRAVEL_HEIGHTS = 0.3  # Tight crops and treadmills wander by less.
-_LARGEST_BOB_HEIGHTS = 0.025  # Root mean square. A top that moves by more is specks, or a head that comes and goes.
 _MOST_AWAY = 0.7  # Travel in depth over travel across, beyond which a view is no longer from the side.
 _WIDE_OPENING_HEIGHTS = 0.03  # Root mean square. Side views have 0.03 to 0.05, and frontal ones under 0.015.
-_LEAST_SWAY = 0.03  # As a share of the outline's change: side views show none, and must not be ruled out for it.
-_FAIRLY_USUAL = 1.1  # Of `_usual_pace`: 64 to 186 steps a minute.
-_LEAST_SECOND_SIGN = 0.15  # The shares of the head's bob and of the legs, together.
+_LEGS_WEIGHT = 0.9  # Under 1, so that even perfectly regular legs leave other rhythms a tenth of their support.
+_LARGEST_BOB_HEIGHTS = 0.025  # Root mean square. A top that moves by more is specks, or a head that comes and goes.
+_BOB_FLOOR, _BOB_POWER = 0.5, 1.5  # A head that bobs at just this rhythm gives five times the support of none.
+_MOST_TREND_DEGREE = 7  # Of the polynomial that takes the path out of the head's height.
+
+# Whether the best is clear.
 _CLEAR_SUPPORT_RATIO = 2.0  # Of the best frequency's support over that of any other rhythm.
 _OTHER_RHYTHM = 1.57  # A ratio of frequencies that is beyond the peak's own width, and short of an octave.
+_FAIRLY_USUAL = 1.1  # Of `_usual_pace`: 64 to 186 steps a minute.
+_LEAST_SECOND_SIGN = 0.15  # The shares of the head's bob and of the legs, together, that confirm any other pace.
+
+# Refining it. Multiples of the step's frequency are in the order in which they are added as the frames allow.
+_ALL_MULTIPLES, _FRAMES_A_MULTIPLE = (1, 2, 0.5, 3, 1.5), 4
+_STEPS_FOR_ALL_MULTIPLES = 3.5  # With under two strides, all of them together would fit any period.
+_UNEVEN_STEPS_GAIN = 1.5  # In a shorter walk the stride is fitted if it explains so many times more than the step.
+_STEPS_FOR_BOB = 2.5  # In fewer, the head's bob can't be told from its trend.
+# As shares of the variance: what even the right frequency leaves unexplained, so that no perfect fit decides alone.
+_SHAPE_NOISE, _BOB_NOISE = 0.001, 0.02
+_FINE_TRIALS = 25
+
+# Whether there is a rhythm at all. Two waves of noise explain 4 / (frames - 2) of the variance.
+_TIMES_CHANCE, _ENOUGH_SHARE = 1.3, 0.2  # The second spares very short walks, in which chance is high.
 _LEAST_MOTION = 0.02  # Root mean square, in coverage of a cell. Frontal walks have 0.04 and more, side views 0.1.
 
 
@@ -60,8 +81,8 @@ def fit_steps(walk: Walk, interval: float) -> StepFit:
     shape = Spectrum(walk.times, pictures, 1)
     frequency = _refined_frequency(walk, shape, rough, span)
     share = float(shape.share(np.array([frequency]), (0.5, 1))[0])
-    by_chance = 4 / (len(walk) - 2)
-    rhythmic = share >= min(1.3 * by_chance, 0.2) and share * shape.total / pictures.size >= _LEAST_MOTION**2
+    least_share = min(_TIMES_CHANCE * 4 / (len(walk) - 2), _ENOUGH_SHARE)
+    rhythmic = share >= least_share and share * shape.total / pictures.size >= _LEAST_MOTION**2
     return StepFit(frequency, share, rhythmic, clear)
 
 
@@ -75,16 +96,16 @@ def leg_opening(shins: Floats) -> Floats:
 def _rough_frequency(walk: Walk, pictures: Floats, frequencies: Floats, span: float) -> tuple[float, bool]:
     """The frequency with the most support as the step's, and whether it is clear."""
     usual = _usual_pace(walk, frequencies)
-    support = (frequencies * span) ** _TILT * _outline_support(walk, pictures, frequencies) * usual
+    support = (frequencies * span) ** _FREQUENCY_POWER * _outline_support(walk, pictures, frequencies) * usual
     across, away = velocity_heights(walk.times, places_heights(walk, max(walk.frame_size)))
     opening = _opening_share(walk, pictures, frequencies)
     if not walk.camera_moves and np.hypot(across, away) * span >= _LEAST_TRAVEL_HEIGHTS:
         support *= _step_length_support(across, away, frequencies)
         opening *= max(1 - (away / _MOST_AWAY / max(abs(across), 1e-9)) ** 2, 0)
     legs = np.maximum(opening, _leading_leg_share(walk, frequencies))
-    support *= 1 - 0.9 * (legs.max() - legs)
+    support *= 1 - _LEGS_WEIGHT * (legs.max() - legs)
     bob = _bob_share(walk, frequencies, round(frequencies[np.argmax(support)] * span))
-    support *= (0.5 + bob) ** 1.5
+    support *= (_BOB_FLOOR + bob) ** _BOB_POWER
     best = np.argmax(support)
     others = support[np.abs(np.log(frequencies / frequencies[best])) > np.log(_OTHER_RHYTHM)]
     # The outline alone is not enough to vouch for an unusual pace.
@@ -143,23 +164,24 @@ def _step_length_support(across: float, away: float, frequencies: Floats) -> Flo
 
 def _bob(walk: Walk, steps: float) -> Spectrum:
     """The head rises once a step from every view. Its trend is as supple as it can be without following the steps."""
-    return Spectrum(walk.times, walk.silhouettes.boxes[:, 1], int(np.clip(min(steps, len(walk) / 4), 1, 7)))
+    degree = int(np.clip(min(steps, len(walk) / 4), 1, _MOST_TREND_DEGREE))
+    return Spectrum(walk.times, walk.silhouettes.boxes[:, 1], degree)
 
 
 def _refined_frequency(walk: Walk, shape: Spectrum, rough: float, span: float) -> float:
     """The likeliest frequency near `rough`: the head and the shape each count by how well they fit."""
     steps, at_rough = span * rough, np.array([rough])
-    if steps > 3.5:
-        multiples: tuple[float, ...] = (1, 2, 0.5, 3, 1.5)
+    if steps > _STEPS_FOR_ALL_MULTIPLES:
+        multiples: tuple[float, ...] = _ALL_MULTIPLES
     else:
-        # With under two strides, all the stride's harmonics together would fit any period.
-        steps_differ = shape.share(at_rough, (1, 0.5))[0] > 1.5 * shape.share(at_rough)[0]
+        steps_differ = shape.share(at_rough, (1, 0.5))[0] > _UNEVEN_STEPS_GAIN * shape.share(at_rough)[0]
         multiples = (1, 0.5) if steps_differ else (1, 2, 3)
-    frequencies = rough + np.linspace(-0.5, 0.5, 25) / span
-    fit = -2 * np.log(1.001 - shape.share(frequencies, multiples[: max(1, (len(walk) - 2) // 4)]))
-    if steps > 2.5 or 0.5 in multiples:
-        fit -= np.log(1.02 - _bob(walk, steps - 1).share(frequencies))
-    fit -= np.log(1.02 - _leading_leg_share(walk, frequencies))
+    frequencies = rough + np.linspace(-0.5, 0.5, _FINE_TRIALS) / span
+    fitted = multiples[: max(1, (len(walk) - 2) // _FRAMES_A_MULTIPLE)]
+    fit = -2 * np.log(1 + _SHAPE_NOISE - shape.share(frequencies, fitted))
+    if steps > _STEPS_FOR_BOB or 0.5 in multiples:
+        fit -= np.log(1 + _BOB_NOISE - _bob(walk, steps - 1).share(frequencies))
+    fit -= np.log(1 + _BOB_NOISE - _leading_leg_share(walk, frequencies))
     best = int(np.clip(np.argmax(fit), 1, len(fit) - 2))
     before, peak, after = fit[best - 1 : best + 2]
     shift = np.clip((after - before) / max(2 * (2 * peak - before - after), 1e-12), -1, 1)

@@ -13,14 +13,21 @@ from gaitprint.core.arrays import Array, Floats
 from gaitprint.motion.harmonics import harmonics, locked_steps
 from gaitprint.motion.measurement import Measurement
 
-_FEWEST_STEPS, _FEWEST_FRAMES_A_STEP = 2.8, 4.5
-_HOP_STEPS, _LEAST_SEEN_STEPS = 0.25, 1.7
+_FEWEST_STEPS = 2.8  # Nearly three, so that strides begun on either foot are seen.
+_FEWEST_FRAMES_A_STEP = 4.5  # The fit has the step's second harmonic, which needs over four.
+# A stride is fitted so often, if its frames cover so much of its two steps.
+_HOP_STEPS, _LEAST_SEEN_STEPS, _FEWEST_STRIDES = 0.25, 1.7, 3
+# Masks that lose a foot make a step look short, so a stride's weight falls steeply below this quantile of amplitudes.
+_FULL_AMPLITUDE_QUANTILE, _AMPLITUDE_POWER = 0.75, 4
 _CLEAN_MISFIT = 0.07  # Of a stride's fit in clean masks, as a share of the step's amplitude.
+# The line through the strides' unevenness has least absolute residuals, of which smaller ones than this count alike.
+_LEAST_RESIDUAL, _REFITS = 0.05, 6
+_DRIFT_RIDGE = 0.3  # In squared steps. It keeps a few strides from passing their faults off as drift.
 _WALK_TO_WALK = 0.035  # The standard deviation between the walks of one person.
 # The feet tread side by side, so from any other angle one step looks longer than the other.
 _ERROR_A_DEGREE = 0.009
-_WIDEST_MARGIN = 0.2
-_UNEVEN, _ORDINARY = 0.8, 0.9
+# Symmetries: one that will be read as a limp, one that ordinary walks reach, and a margin that can't separate them.
+_UNEVEN, _ORDINARY, _WIDEST_MARGIN = 0.8, 0.9, 0.2
 
 
 def step_symmetry(steps: Floats, opening: Floats, turn_deg: float) -> Measurement | str:
@@ -32,11 +39,11 @@ def step_symmetry(steps: Floats, opening: Floats, turn_deg: float) -> Measuremen
     if interval > 1 / _FEWEST_FRAMES_A_STEP:
         return f"it needs {_FEWEST_FRAMES_A_STEP} frames a step"
     strides = _strides(locked_steps(steps, opening), opening, interval)
-    if np.ptp(steps) + interval < _FEWEST_STEPS or len(strides) < 3:
+    if np.ptp(steps) + interval < _FEWEST_STEPS or len(strides) < _FEWEST_STRIDES:
         return "it needs three steps in a row"
     middles, amplitudes, misfits = strides[:, [0, 2, 3]].real.T
-    # Masks that lose a foot make a step look short.
-    weights = np.minimum(amplitudes / np.quantile(amplitudes, 0.75), 1) ** 4 / (misfits**2 + _CLEAN_MISFIT**2)
+    fullness = np.minimum(amplitudes / np.quantile(amplitudes, _FULL_AMPLITUDE_QUANTILE), 1)
+    weights = fullness**_AMPLITUDE_POWER / (misfits**2 + _CLEAN_MISFIT**2)
     unevenness, scatter = _in_the_middle(middles - steps.mean(), strides[:, 1], weights)
     independent = 0.5 + weights.sum() / weights.max() * _HOP_STEPS / 2
     noise = math.hypot(scatter, np.average(misfits, weights=weights) / 2) / math.sqrt(2 * independent)
@@ -77,12 +84,10 @@ def _strides(steps: Floats, opening: Floats, interval: float) -> Array:
 def _in_the_middle(times: Floats, unevenness: Array, weights: Floats) -> tuple[float, float]:
     """The size of the unevenness at time 0, and its scatter. It drifts as the walker passes the camera."""
     design, robust_weights = np.column_stack([np.ones(len(times)), times]), weights / weights.sum()
-    for _ in range(6):
-        # The ridge keeps a few strides from passing their faults off as drift.
-        line = np.linalg.solve(
-            design.T * robust_weights @ design + np.diag([0, 0.3]), design.T * robust_weights @ unevenness
-        )
+    for _ in range(_REFITS):
+        weighted = design.T * robust_weights
+        line = np.linalg.solve(weighted @ design + np.diag([0, _DRIFT_RIDGE]), weighted @ unevenness)
         misses = np.abs(unevenness - design @ line)
-        robust_weights = weights / np.maximum(misses, 0.05)
+        robust_weights = weights / np.maximum(misses, _LEAST_RESIDUAL)
         robust_weights /= robust_weights.sum()
     return float(abs(line[0])), math.sqrt(np.average(misses**2, weights=weights))

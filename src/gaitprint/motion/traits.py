@@ -16,6 +16,7 @@ from gaitprint.motion.side_view import side_view
 from gaitprint.motion.symmetry import if_telling
 from gaitprint.motion.viewpoint import viewpoint_deg
 
+# Cadence drifts, and paths bend, so a long walk is measured in parts. More parts or frames add time but no precision.
 _STEPS_A_PART, _MOST_PARTS, _MOST_FRAMES_A_STEP = 8, 12, 30
 _CADENCE_WALK_TO_WALK = 0.022  # The standard deviation between the walks of one person, as a share.
 
@@ -83,7 +84,6 @@ def measure_pass(walk: AnyWalk) -> Findings:
         return dict.fromkeys(names, doubt) | {"stature_m": floor_traits(walk, gait, doubt)["stature_m"]}
     flat = side_view(walk)
     flat = flat.take(slice(None, None, int(rhythm.period / frame_interval(flat) / _MOST_FRAMES_A_STEP) + 1))
-    # Cadence drifts, and paths bend, so a long walk is measured in parts.
     count = max(round(len(flat) * frame_interval(flat) / rhythm.period / _STEPS_A_PART), 1)
     parts = [flat.take(part) for part in np.array_split(np.arange(len(flat)), count)[:: math.ceil(count / _MOST_PARTS)]]
     views = [View(*viewpoint_deg(part)) if isinstance(gait, str) else floor_view(walk, gait, part) for part in parts]
