@@ -15,13 +15,13 @@ from gaitprint.motion.sight_lines import SightLines
 _PHASES = np.arange(24) / 24  # In cycles: those at which the legs are drawn.
 _TOES_M = 0.1  # The nearest foot is about this much nearer than the body, before the legs say by how much.
 
-# The guess at the period may be an octave out, so these multiples of it are tried. Each also counts by how usual a step
-# it implies: the weight is in score for a squared stature, and the quantile leaves out starting and stopping.
-_PERIOD_FACTORS = (1, 0.5, 0.7, 1.4)
+# The guess at the period may be the stride's, so its half is tried too. Each also counts by how usual a step it
+# implies: the weight is in score for a squared stature, and the quantile leaves out starting and stopping.
+_PERIOD_FACTORS = (1, 0.5)
 _USUAL_STEP_WEIGHT, _SPEED_QUANTILE = 3, 0.75
 
 # The lags of `smooth_path`. The path is stiff until the feet are known, so that it can't bend to suit the wrong one.
-_FIRST_PATH_LAG_STEPS, _STIFF_PATH_LAG_STEPS, _FINAL_PATH_LAG_STEPS = 0.4, 0.5, 0.25
+_STIFF_PATH_LAG_STEPS, _FINAL_PATH_LAG_STEPS = 0.5, 0.25
 _MIDLINE_LAG_STEPS = 0.7  # It takes out the sway, which repeats once a stride.
 _BOB_LAG_STEPS = 0.3  # It takes out the head's bob, which repeats once a step.
 _PHASE_LAG_STEPS, _LEAN_LAG_STEPS = 0.15, 0.4
@@ -64,7 +64,7 @@ class GaitFit:
 def fit_gait(walk: Walk, camera: Camera, period: float) -> GaitFit:
     """The trajectory places the legs, and the legs correct it; twice. `period` is a guess at a step's time."""
     lines, times = SightLines.of(walk, camera), walk.times
-    trajectory = _trajectory(lines, times, lines.foot_distance_m + _TOES_M, period, _FIRST_PATH_LAG_STEPS)
+    trajectory = _trajectory(lines, times, lines.foot_distance_m + _TOES_M, period, _STIFF_PATH_LAG_STEPS)
     legs = LegFit(walk.silhouettes, camera, trajectory.floor_m, trajectory.stature_m)
     scores = _phase_scores(legs, lines, trajectory, times, leg_joints(_PHASES, trajectory.step[:, None]), period)
     step = np.quantile(trajectory.step, _SPEED_QUANTILE) / period
@@ -117,7 +117,7 @@ def _foot_placement(
     scores = legs.scores(trajectory.heading_rad, joints.reshape(len(times), -1, 10, 3))
     scores = scores.reshape(joints.shape[:4]).max(axis=1)
     best = scores.max(axis=2).sum(axis=0).argmax()
-    steady = smooth_path(times, scores[:, best], _LEAN_LAG_STEPS * period)[0] - 10 * _LEANS_STATURES**2
+    steady = smooth_path(times, scores[:, best], _LEAN_LAG_STEPS * period)[0]
     weights = np.exp(_LEAN_SHARPNESS * (steady - steady.max(axis=1, keepdims=True)))
     return float(_SPREADS[best]), weights @ _LEANS_STATURES / weights.sum(axis=1)
 

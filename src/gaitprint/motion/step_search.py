@@ -31,10 +31,8 @@ _USUAL_STEP_S, _USUAL_STEP_LOG_SPREAD = 0.55, 0.25  # 109 steps a minute, and 85
 _USUAL_STEP_HEIGHTS, _LOG_SPREADS = (0.35, 0.45), (0.35, 0.22)
 _LENSES_FRAMES = (0.65, 2.0)  # Focal lengths between which travel towards the camera is judged.
 _LEAST_TRAVEL_HEIGHTS = 0.3  # Tight crops and treadmills wander by less.
-_MOST_AWAY = 0.7  # Travel in depth over travel across, beyond which a view is no longer from the side.
 _WIDE_OPENING_HEIGHTS = 0.03  # Root mean square. Side views have 0.03 to 0.05, and frontal ones under 0.015.
 _LEGS_WEIGHT = 0.9  # Under 1, so that even perfectly regular legs leave other rhythms a tenth of their support.
-_LARGEST_BOB_HEIGHTS = 0.025  # Root mean square. A top that moves by more is specks, or a head that comes and goes.
 _BOB_FLOOR, _BOB_POWER = 0.5, 1.5  # A head that bobs at just this rhythm gives five times the support of none.
 _MOST_TREND_DEGREE = 7  # Of the polynomial that takes the path out of the head's height.
 
@@ -49,8 +47,9 @@ _ALL_MULTIPLES, _FRAMES_A_MULTIPLE = (1, 2, 0.5, 3, 1.5), 4
 _STEPS_FOR_ALL_MULTIPLES = 3.5  # With under two strides, all of them together would fit any period.
 _UNEVEN_STEPS_GAIN = 1.5  # In a shorter walk the stride is fitted if it explains so many times more than the step.
 _STEPS_FOR_BOB = 2.5  # In fewer, the head's bob can't be told from its trend.
-# As shares of the variance: what even the right frequency leaves unexplained, so that no perfect fit decides alone.
-_SHAPE_NOISE, _BOB_NOISE = 0.001, 0.02
+# As shares of the variance: what even the right frequency leaves unexplained, in the outline and in the other
+# signals, so that no perfect fit decides alone.
+_SHAPE_NOISE, _SIGNAL_NOISE = 0.001, 0.02
 _FINE_TRIALS = 25
 
 # Whether there is a rhythm at all. Two waves of noise explain 4 / (frames - 2) of the variance.
@@ -98,13 +97,11 @@ def _rough_frequency(walk: Walk, pictures: Floats, frequencies: Floats, span: fl
     usual = _usual_pace(walk, frequencies)
     support = (frequencies * span) ** _FREQUENCY_POWER * _outline_support(walk, pictures, frequencies) * usual
     across, away = velocity_heights(walk.times, places_heights(walk, max(walk.frame_size)))
-    opening = _opening_share(walk, pictures, frequencies)
     if not walk.camera_moves and np.hypot(across, away) * span >= _LEAST_TRAVEL_HEIGHTS:
         support *= _step_length_support(across, away, frequencies)
-        opening *= max(1 - (away / _MOST_AWAY / max(abs(across), 1e-9)) ** 2, 0)
-    legs = np.maximum(opening, _leading_leg_share(walk, frequencies))
+    legs = np.maximum(_opening_share(walk, pictures, frequencies), _leading_leg_share(walk, frequencies))
     support *= 1 - _LEGS_WEIGHT * (legs.max() - legs)
-    bob = _bob_share(walk, frequencies, round(frequencies[np.argmax(support)] * span))
+    bob = _bob(walk, round(frequencies[np.argmax(support)] * span)).share(frequencies)
     support *= (_BOB_FLOOR + bob) ** _BOB_POWER
     best = np.argmax(support)
     others = support[np.abs(np.log(frequencies / frequencies[best])) > np.log(_OTHER_RHYTHM)]
@@ -140,13 +137,6 @@ def _leading_leg_share(walk: Walk, frequencies: Floats) -> Floats | float:
     return 0.0 if found is None else found[1] * Spectrum(walk.times, found[0], 1).share(frequencies / 2)
 
 
-def _bob_share(walk: Walk, frequencies: Floats, steps: float) -> Floats:
-    _, top, _, bottom = walk.silhouettes.boxes.T
-    bob = _bob(walk, steps)
-    weight = min(len(walk) * (_LARGEST_BOB_HEIGHTS * np.median(bottom - top)) ** 2 / bob.total, 1)
-    return np.asarray(weight * bob.share(frequencies))
-
-
 def _usual_pace(walk: Walk, frequencies: Floats) -> Floats:
     """2 at the usual cadence, and 1 far from it."""
     return np.asarray(
@@ -180,8 +170,8 @@ def _refined_frequency(walk: Walk, shape: Spectrum, rough: float, span: float) -
     fitted = multiples[: max(1, (len(walk) - 2) // _FRAMES_A_MULTIPLE)]
     fit = -2 * np.log(1 + _SHAPE_NOISE - shape.share(frequencies, fitted))
     if steps > _STEPS_FOR_BOB or 0.5 in multiples:
-        fit -= np.log(1 + _BOB_NOISE - _bob(walk, steps - 1).share(frequencies))
-    fit -= np.log(1 + _BOB_NOISE - _leading_leg_share(walk, frequencies))
+        fit -= np.log(1 + _SIGNAL_NOISE - _bob(walk, steps - 1).share(frequencies))
+    fit -= np.log(1 + _SIGNAL_NOISE - _leading_leg_share(walk, frequencies))
     best = int(np.clip(np.argmax(fit), 1, len(fit) - 2))
     before, peak, after = fit[best - 1 : best + 2]
     shift = np.clip((after - before) / max(2 * (2 * peak - before - after), 1e-12), -1, 1)
