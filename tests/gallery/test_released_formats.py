@@ -47,12 +47,13 @@ def contents(path):
         return database.execute("PRAGMA user_version").fetchone()[0], schema, tables
 
 
-def test_format_1_becomes_a_new_gallery_with_the_same_rows(tmp_path):
-    path = released(tmp_path, 1)
+@pytest.mark.parametrize(("number", "segmenter"), [(1, "background"), (2, "person")])
+def test_an_earlier_format_becomes_a_new_gallery_with_the_same_rows(tmp_path, number, segmenter):
+    path = released(tmp_path, number)
     *_, rows = contents(path)
     with open_gallery(path) as gallery, open_gallery(tmp_path / "new.gallery", create=True):
-        assert gallery.segmenter() == "background"
-    assert contents(path) == (2, contents(tmp_path / "new.gallery")[1], rows)
+        assert gallery.segmenter() == segmenter
+    assert contents(path) == (3, contents(tmp_path / "new.gallery")[1], rows)
 
 
 def test_a_migration_that_fails_midway_leaves_format_1_whole(tmp_path, monkeypatch):
@@ -70,9 +71,10 @@ def test_a_migration_that_fails_midway_leaves_format_1_whole(tmp_path, monkeypat
     assert path.read_bytes() == before
 
 
-def test_format_1_is_read_where_it_cannot_be_written(tmp_path, monkeypatch):
+@pytest.mark.parametrize("number", [1, 2])
+def test_an_earlier_format_is_read_where_it_cannot_be_written(tmp_path, monkeypatch, number):
     # Permissions don't bind root, so SQLite is made to open the file as it opens a protected one.
-    path, connect = released(tmp_path, 1), sqlite3.connect
+    path, connect = released(tmp_path, number), sqlite3.connect
     monkeypatch.setattr(sqlite3, "connect", lambda address, **more: connect(address.replace("=rw", "=ro"), **more))
     before = path.read_bytes()
     assert gaitprint.identify(path, side_walk(2, 1))[0].candidates[0].name == "p02"
@@ -109,3 +111,14 @@ def test_format_2_opens_whole_with_its_keypoints_and_its_case(tmp_path):
     assert [case.title for case in gaitprint.list_cases(path)] == ["Simulated case"]
     assert [event.action for event in gaitprint.case_history(path, 1)][:2] == ["open", "search"]
     assert gaitprint.identify(path, side_walk(2, 1))[0].candidates[0].name == "p02"
+
+
+def test_format_3_opens_whole_and_its_kept_fit_can_be_erased(tmp_path):
+    path, count = released(tmp_path, 3), "SELECT count(*) FROM fitted_blocks"
+    with open_gallery(path) as gallery:
+        assert [len(gallery.walk(one.id)) for one in gallery.passes()] == [40, 40]
+        assert gallery.database.value(count) == 2
+    assert gaitprint.identify(shutil.copy(path, tmp_path / "copy"), side_walk(2, 1))[0].candidates[0].name == "p02"
+    with open_gallery(path) as gallery:
+        gallery.forget("p01")
+        assert gallery.database.value(count) == 0

@@ -16,10 +16,10 @@ from gaitprint.core.walk import AnyWalk, Corrections, HullWalk, Origin, Walk
 _CAMERA_ARRAYS = ("matrix", "distortions", "rotation", "translation_m")
 
 
-def pack_arrays(arrays: Arrays) -> bytes:
-    """A safetensors file inside one checksummed Zstandard frame."""
+def pack_arrays(arrays: Arrays, *, compact: bool = True) -> bytes:
+    """A safetensors file inside one checksummed Zstandard frame. If not `compact`, it unpacks as fast as it copies."""
     tensors = safetensors.numpy.save({name: np.asarray(array, order="C") for name, array in arrays.items()})
-    return zstandard.ZstdCompressor(write_checksum=True).compress(tensors)
+    return zstandard.ZstdCompressor(3 if compact else -100, write_checksum=True).compress(tensors)
 
 
 def unpack_arrays(packed: bytes) -> Arrays:

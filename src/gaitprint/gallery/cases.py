@@ -12,6 +12,7 @@ from typing import Any
 from gaitprint.core.errors import InputError
 from gaitprint.gallery.database import Database, storable
 from gaitprint.gallery.editing import drop_unused_names, person_id
+from gaitprint.gallery.erasure import keep_only, zero_free_pages
 from gaitprint.gallery.store import CASE_SURVIVORS, Gallery
 
 Plain = dict[str, Any]
@@ -140,11 +141,13 @@ def set_description(database: Database, case: int, title: str, notes: str) -> No
 def erase_footage(gallery: Gallery, case: int, sha256: str) -> None:
     """Every reading of one file in a case."""
     survivors = CASE_SURVIVORS | {"case_clips": "case_id != :case OR sha256 != :sha256"}
-    gallery.keep_only(survivors, {"case": case, "sha256": sha256})
+    zero_free_pages(gallery.database)
+    keep_only(gallery.database, survivors, {"case": case, "sha256": sha256})
 
 
 def erase_case(gallery: Gallery, case: int) -> None:
-    gallery.keep_only({"cases": "id != :case", **CASE_SURVIVORS}, {"case": case})
+    zero_free_pages(gallery.database)
+    keep_only(gallery.database, {"cases": "id != :case", **CASE_SURVIVORS}, {"case": case})
     drop_unused_names(gallery.database)
 
 

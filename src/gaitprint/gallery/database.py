@@ -29,6 +29,8 @@ _SETTINGS = (
     "fullfsync = ON",
     "trusted_schema = OFF",
     "cell_size_check = ON",
+    # In KiB: enough for the indexes of 100,000 walks, which a check visits in random order.
+    "cache_size = -32768",
 )
 _QUICKLY_CHECKED_BYTES = 4 << 20
 # Large files as this process last wrote them, so that a loop of enrolments doesn't read the whole file each time.
@@ -63,6 +65,7 @@ class Database:
 
     def __init__(self, path: Path, driver: ModuleType, query: str) -> None:
         self.path, self._driver, self._checked = path, driver, False
+        self.version_at_opening: int | None = None
         self.unwritable: GalleryError | None = None
         with self._in_words():
             # `Path.as_uri` would give a Windows share a host, which SQLite refuses.
@@ -79,10 +82,26 @@ class Database:
                 yield row
 
     def rows(self, statement: str, values: Values = ()) -> list[Any]:
-        return list(self.each_row(statement, values))
+        with self._in_words():
+            return list(self._connection.execute(statement, values))
 
     def value(self, statement: str) -> Any:
         return self.rows(statement)[0][0]
+
+    def swap_blob_start(self, table: str, column: str, row_id: int, content: bytes) -> bytes:
+        """Overwrite the first bytes of a blob where they lie, and return what they were."""
+        connection = self._connection
+        open_blob = connection.blobopen if self._driver is sqlite3 else connection.open_blob
+        with self._in_words(), closing(open_blob(table, column, row_id)) as blob:
+            former = bytes(blob.read(len(content)))
+            blob.seek(0)
+            blob.write(content)
+        return former
+
+    @property
+    def changed_by_others(self) -> bool:
+        """Whether another connection has written to the file since this one was opened."""
+        return bool(self.value("PRAGMA data_version") != self.version_at_opening)
 
     @property
     def known_sound(self) -> bool:
@@ -114,6 +133,13 @@ class Database:
             yield
         if self.path.stat().st_size > _QUICKLY_CHECKED_BYTES:
             _left_sound[self.path] = _stamp(self.path)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """For several readings that must agree with each other."""
+        self.rows("BEGIN")
+        with self._in_words(), self._connection:
+            yield
 
     def check(self, table: str = "1") -> None:
         """Compare a table with its indexes, or by default read the whole file as far as its first fault."""
@@ -159,6 +185,7 @@ def connected(path: Path, *, create: bool, passphrase: str | None) -> Iterator[D
         _require_ours(database)
         if database.value("PRAGMA user_version") < FORMAT:
             _migrate(database)
+        database.version_at_opening = database.value("PRAGMA data_version")
         yield database
 
 
@@ -225,6 +252,8 @@ def _bring_up_to_date(database: Database) -> None:
                 database.rows(statement)
             for statement, values in _merging_of_twins(database):
                 database.rows(statement, values)
+            # They are another release's, and its way of replacing them left copies that no erasure would find.
+            database.rows("DELETE FROM signatures")
             database.rows(f"PRAGMA application_id = {APPLICATION_ID}")
             database.rows(f"PRAGMA user_version = {FORMAT}")
 

@@ -80,7 +80,18 @@ _FORMAT_2 = (
     "CREATE INDEX case_events_by_case ON case_events (case_id)",
     "CREATE INDEX case_candidates_by_event ON case_candidates (event_id)",
 )
-ADDITIONS = (_FORMAT_1, _FORMAT_2)
+_FORMAT_3 = (
+    """CREATE TABLE fitted_blocks (
+        method TEXT NOT NULL,
+        digest TEXT NOT NULL,
+        first_pass_id INTEGER,
+        last_pass_id INTEGER,
+        arrays BLOB NOT NULL)""",
+    """CREATE TABLE fitted_on (
+        method TEXT NOT NULL,
+        pass_id INTEGER NOT NULL REFERENCES passes ON DELETE CASCADE)""",
+)
+ADDITIONS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 """What each format adds to the one before. None changes a table, so a file that can't be written can still be read."""
 FORMAT = len(ADDITIONS)
 

@@ -3,7 +3,8 @@
 import hashlib
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
@@ -14,6 +15,7 @@ import zstandard
 from gaitprint.core.errors import InputError
 from gaitprint.core.names import canonical_name, name_order
 from gaitprint.gallery.database import DamagedGalleryError, Database, connected, gallery_exists, storable
+from gaitprint.gallery.erasure import delete_rows, keep_only, zero_free_pages
 
 if TYPE_CHECKING:
     from gaitprint.core.reading import ReadOptions
@@ -21,10 +23,15 @@ if TYPE_CHECKING:
 
 _JOINED = "people JOIN recordings ON person_id = people.id JOIN passes ON recording_id = recordings.id"
 # Format 1 didn't record the segmenter, and its default was this one.
-_SEGMENTER = "ifnull((SELECT segmenter FROM segmentations WHERE recording_id = recordings.id), 'background')"
+SEGMENTER = "ifnull((SELECT segmenter FROM segmentations WHERE recording_id = recordings.id), 'background')"
 _PASS_COLUMNS = (
     "passes.id, name, recording_id, file_name, sha256, printf('%s-%s/%s', start_s, end_s, track), consent, "
-    f"kind = 'hulls', {_SEGMENTER}"
+    f"kind = 'hulls', {SEGMENTER}"
+)
+# Each table that says whose a walk is, what it says as one number, and the index that repeats it.
+_OWNERS = (
+    ("recordings", "person_id", "recordings_by_person"),
+    ("passes", "1009 * recording_id + 2 * frames + (kind = 'hulls')", "passes_by_recording"),
 )
 _ERASED = "SELECT id FROM recordings WHERE person_id = :person OR id = :walk"
 CASE_SURVIVORS = {
@@ -33,7 +40,18 @@ CASE_SURVIVORS = {
     "case_events": "case_id IN (SELECT id FROM cases)",
     "case_candidates": "event_id IN (SELECT id FROM case_events) AND person_id IN (SELECT id FROM people)",
 }
-# Each table's rows that outlive a person or a walk, once the tables before it have lost theirs.
+# The large tables, each with the column of its blobs and the rows that go with some passes.
+_DERIVED_ROWS = {
+    "passes": ("walk", "id IN erased_passes"),
+    "signatures": ("arrays", "pass_id IN erased_passes"),
+    # All that a method has made of anyone depends on the passes that it learnt from.
+    "fitted_blocks": (
+        "arrays",
+        """method IN (SELECT method FROM fitted_on WHERE pass_id IN erased_passes)
+        OR EXISTS (SELECT 1 FROM erased_passes WHERE id BETWEEN first_pass_id AND last_pass_id)""",
+    ),
+}
+# Each other table's rows that outlive a person or a walk, once the tables before it have lost theirs.
 _SURVIVORS = {
     # A case in which the person was named may hold their walk, and one of the same footage does.
     "cases": f"""id NOT IN (SELECT case_id FROM case_events WHERE person_id = :person
@@ -42,9 +60,8 @@ _SURVIVORS = {
     "people": "id IS NOT :person",
     "recordings": "id IS NOT :walk AND person_id IN (SELECT id FROM people)",
     "captures": "recording_id IN (SELECT id FROM recordings)",
-    "passes": "recording_id IN (SELECT id FROM recordings)",
-    "signatures": "pass_id IN (SELECT id FROM passes)",
-    "thumbnails": "pass_id IN (SELECT id FROM passes)",
+    "thumbnails": "pass_id NOT IN erased_passes",
+    "fitted_on": "method IN (SELECT method FROM fitted_blocks)",
     "segmentations": "recording_id IN (SELECT id FROM recordings)",
     "camera_footage": "recording_id IN (SELECT id FROM recordings)",
     **CASE_SURVIVORS,
@@ -91,6 +108,16 @@ def passes_sha256(passes: Iterable[_Footage]) -> str:
     return hashlib.sha256(
         "\n".join(sorted(f"{one.sha256} {one.part} {one.person}" for one in passes)).encode()
     ).hexdigest()
+
+
+def passes_changed(path: str | os.PathLike[str]) -> InputError:
+    return InputError(path, "someone was erased or changed while the gallery was in use", "try again")
+
+
+def commonest_segmenter(segmenters: Iterable[str]) -> str:
+    """Of those of some recordings; "" for none. New footage is read with it, so that its masks are like theirs."""
+    counts = Counter(segmenters)
+    return max(sorted(counts), key=counts.__getitem__, default="")
 
 
 @dataclass(frozen=True)
@@ -159,10 +186,7 @@ class Gallery:
 
     def segmenter(self) -> str:
         """What made the masks of most walks; "" if there are none."""
-        rows = self.database.rows(
-            f"SELECT {_SEGMENTER} AS made FROM recordings GROUP BY made ORDER BY count(*) DESC, made"
-        )
-        return str(rows[0][0]) if rows else ""
+        return commonest_segmenter(row[0] for row in self.database.rows(f"SELECT {SEGMENTER} FROM recordings"))
 
     def recordings(self, name: str) -> list[dict[str, Any]]:
         """One person's rows of that table, in full."""
@@ -175,7 +199,7 @@ class Gallery:
 
         rows = self.database.rows("SELECT walk FROM passes WHERE id = ?", [pass_id])
         if not rows:
-            raise InputError(self.path, "someone was erased while the gallery was being read", "try again")
+            raise passes_changed(self.path)
         try:
             return unpack_walk(rows[0][0])
         except zstandard.ZstdError:
@@ -183,22 +207,17 @@ class Gallery:
 
     def forget(self, name: str, walk_id: int | None = None) -> None:
         """Erase a person, or one walk, and all that was derived from them, wholly or not at all."""
-        with self.database.transaction():
+        database = self.database
+        with database.transaction():
             person = {"person": self._person_id(name) if walk_id is None else None, "walk": walk_id}
-            self.database.recall()
-            self.keep_only(_SURVIVORS, person)
-
-    def keep_only(self, survivors: Mapping[str, str], values: Mapping[str, object]) -> None:
-        """Inside a transaction, erase the rows that fail their table's condition.
-
-        Deleting rows would leave the copies that page splits made, and VACUUM can't be part of a transaction. So each
-        table is emptied, which zeroes every page of it, and filled again.
-        """
-        for table, survives in survivors.items():
-            self.database.rows(f"CREATE TEMP TABLE kept AS SELECT * FROM {table} WHERE {survives}", values)
-            self.database.rows(f"DELETE FROM {table}")
-            self.database.rows(f"INSERT INTO {table} SELECT * FROM kept")
-            self.database.rows("DROP TABLE kept")
+            database.recall()
+            passes = f"SELECT id FROM passes WHERE recording_id IN ({_ERASED})"
+            database.rows(f"CREATE TEMP TABLE erased_passes AS {passes}", person)
+            zero_free_pages(database)
+            for table, (column, erased) in _DERIVED_ROWS.items():
+                delete_rows(database, table, column, erased)
+            keep_only(database, _SURVIVORS, person)
+            database.rows("DROP TABLE erased_passes")
 
     def no_one_named(self, name: str) -> InputError:
         return InputError(self.path, f"no one named {name!r} is enrolled", "see the names with `gaitprint list`")
@@ -251,16 +270,13 @@ def open_gallery(
 
 def _check_owners(database: Database) -> None:
     """Walks have checksums of their own. Damage to the rows around them could give one to the wrong person."""
-    for table in ("people", "recordings"):
-        database.check(table)
-    # SQLite's own check of the passes would read every walk.
-    owners = "SELECT id, recording_id, kind, frames FROM passes {} ORDER BY id"
-    # In one transaction, or a writer's commit between the two would look like damage.
-    database.rows("BEGIN")
-    stored, indexed = (database.rows(owners.format(way)) for way in ("NOT INDEXED", "INDEXED BY passes_by_recording"))
-    database.rows("COMMIT")
-    if stored != indexed:
-        raise DamagedGalleryError(database.path)
+    database.check("people")
+    # SQLite's own check of the others would read every walk, and look up every hash. Sums need no order.
+    for table, owner, index in _OWNERS:
+        sums = f"SELECT count(*), total(id), total({owner}), total(id * ({owner}) % 1000003) FROM {table}"
+        # In one statement, or a writer's commit between the two would look like damage.
+        if not database.value(f"SELECT ({sums} NOT INDEXED) = ({sums} INDEXED BY {index})"):
+            raise DamagedGalleryError(database.path)
 
 
 def as_enrolled(options: "ReadOptions", path: str | os.PathLike[str], passphrase: str | None) -> "ReadOptions":

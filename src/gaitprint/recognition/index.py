@@ -1,24 +1,26 @@
 """A method fitted on known people's passes, with all that is learnt from them once for many clips."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from gaitprint.core.arrays import Floats, Integers
-from gaitprint.matching.matcher import Scorer
+from gaitprint.matching.matcher import Scorer, Signature
 from gaitprint.recognition.camera_setup import CameraSetup
 from gaitprint.recognition.conditions import Conditions
 from gaitprint.recognition.model import MODEL
 from gaitprint.recognition.occlusion import WholeBodies
-from gaitprint.recognition.passes import PassSignatures, extract_signatures
-from gaitprint.recognition.ranking import best_by_label, pooled_scores
+from gaitprint.recognition.passes import PassRef, PassSignatures, extract_signatures
+from gaitprint.recognition.ranking import best_by_label, best_by_number, pooled_scores
 from gaitprint.recognition.ratio import Spread
 from gaitprint.recognition.signatures import SignatureExtractor, conditions_of, scores_of
 from gaitprint.recognition.trials import Trial, run_trials
 
-_MOST_SAMPLED_PEOPLE = 32
+# So many people's walks, each scored for so many others, give the spread to within a few percent.
+_MOST_PROBING_PEOPLE, _MOST_SCORED_PEOPLE = 32, 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class Index:
     """Scores have a column for each `known` pass. `cohort` has the passes of each of its people, signed as probes."""
 
     extractor: SignatureExtractor
-    known: PassSignatures = field(repr=False)
+    known: Mapping[PassRef, Signature] = field(repr=False)
     cohort: Sequence[PassSignatures] = field(default=(), repr=False)
     _with_hidden_legs: dict[float, "Index"] = field(init=False, default_factory=dict, repr=False)
     _trials: dict[CameraSetup, list[Trial]] = field(init=False, default_factory=dict, repr=False)
@@ -42,7 +44,11 @@ class Index:
 
     @cached_property
     def owner_numbers(self) -> Integers:
-        return np.array([self.people[person] for person in self.owners])
+        return np.fromiter(map(self.people.__getitem__, self.owners), np.int64, len(self.owners))
+
+    @cached_property
+    def has_hulls(self) -> bool:
+        return any(one.in_3d for one in self.known)
 
     @cached_property
     def conditions(self) -> Conditions:
@@ -54,7 +60,7 @@ class Index:
 
     def by_person(self, scores: Floats) -> Floats:
         """From (..., passes) to the best (..., people)."""
-        return best_by_label(scores, self.owners)[1]
+        return best_by_number(scores, self.owner_numbers)
 
     @cached_property
     def offsets(self) -> Floats:
@@ -88,7 +94,7 @@ class Index:
         if share not in self._with_hidden_legs:
             extractor = replace(self.extractor, hidden=share)
             cohort = [passes for person in self.cohort if (passes := extract_signatures(person, extractor))]
-            self._with_hidden_legs[share] = Index(extractor, extract_signatures(self.known, extractor), cohort)
+            self._with_hidden_legs[share] = self._extracted_by(extractor, cohort)
         return self._with_hidden_legs[share]
 
     def trials(self, setup: CameraSetup) -> list[Trial]:
@@ -101,13 +107,14 @@ class Index:
         """From some walks' scores for the other people: the cohort's, or else known walks' that can be probes."""
         if len(self.cohort) >= MODEL.fewest_controls:
             return Spread.of(list(self.cohort_scores))
-        if self.extractor.matcher.needs_camera:
-            return None
-        one_each = dict(zip(self.owners, self.known.values(), strict=True))
-        sample = sorted(one_each)[:: 1 + len(one_each) // _MOST_SAMPLED_PEOPLE]
-        scores = self.by_person(scores_of(self.scorer, [one_each[person] for person in sample])).astype(float)
-        scores[np.arange(len(sample)), [self.people[person] for person in sample]] = -np.inf
-        return Spread.of(list(scores))
+        return None if self.extractor.matcher.needs_camera else self._spread_among_known()
+
+    def _spread_among_known(self) -> Spread | None:
+        sample, signatures = SpreadSample.of(self.owners), list(self.known.values())
+        return sample.spread(scores_of(self.scorer, [signatures[place] for place in sample.probes])[:, sample.known])
+
+    def _extracted_by(self, extractor: SignatureExtractor, cohort: Sequence[PassSignatures]) -> "Index":
+        return Index(extractor, extract_signatures(self.known, extractor), cohort)
 
     @cached_property
     def _cohort_rows(self) -> Floats:
@@ -117,3 +124,26 @@ class Index:
     def _cohort_means(self) -> Floats:
         compared = np.isfinite(self._cohort_rows)
         return np.asarray(np.where(compared, self._cohort_rows, 0).sum(axis=0) / np.maximum(compared.sum(axis=0), 1))
+
+
+@dataclass(frozen=True, eq=False)
+class SpreadSample:
+    """The places of the passes that show a gallery's spread: some people's last as `probes`, and more people's all."""
+
+    probes: Integers
+    known: Integers
+    owners: Sequence[str]
+
+    @classmethod
+    def of(cls, owners: Sequence[str]) -> Self:
+        last = dict(zip(owners, range(len(owners)), strict=True))
+        names = sorted(last)
+        probes = [last[name] for name in names[:: 1 + len(names) // _MOST_PROBING_PEOPLE]]
+        scored = set(names[:: 1 + len(names) // _MOST_SCORED_PEOPLE])
+        return cls(np.array(probes), np.flatnonzero(list(map(scored.__contains__, owners))), owners)
+
+    def spread(self, scores: Floats) -> Spread | None:
+        """From the scores (probes, known)."""
+        people, best = best_by_label(scores, [self.owners[place] for place in self.known])
+        is_own = np.array([[self.owners[place] == person for person in people] for place in self.probes])
+        return Spread.of(list(np.where(is_own, -np.inf, best.astype(float))))

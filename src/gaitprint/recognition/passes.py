@@ -9,7 +9,7 @@ from gaitprint.core.notices import warn
 from gaitprint.core.parallel import try_each
 from gaitprint.core.walk import AnyWalk, HullWalk
 from gaitprint.gallery.signatures import signatures_of
-from gaitprint.gallery.store import Gallery, open_gallery
+from gaitprint.gallery.store import Gallery, open_gallery, passes_changed
 from gaitprint.intake.sources import PathLike
 from gaitprint.matching.matcher import Signature
 from gaitprint.recognition.signatures import SignatureExtractor
@@ -113,7 +113,7 @@ class _GalleryPasses:
     def _require_still_there(self, gallery: Gallery, keys: Sequence[Any]) -> None:
         """The number of an erased pass can be given to someone else's."""
         if self.read_before and not set(keys) <= set(gallery.passes()):
-            raise InputError(self.path, "someone was erased or changed while the gallery was in use", "try again")
+            raise passes_changed(self.path)
         self.read_before = True
 
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from gaitprint.core.arrays import Floats
+from gaitprint.core.arrays import Floats, Integers
 from gaitprint.matching.matcher import Scorer, Signature
 from gaitprint.recognition.signatures import scores_of
 
@@ -32,7 +32,11 @@ def pooled_scores(scorer: Scorer, walkers: Sequence[Sequence[Signature]]) -> Flo
 def best_by_label(scores: Floats, labels: Sequence[Label]) -> tuple[list[Label], Floats]:
     """The labels in order of appearance, and the best score (..., labels) among the columns that bear each."""
     places = {label: place for place, label in enumerate(dict.fromkeys(labels))}
-    columns = np.array([places[label] for label in labels])
-    order = np.argsort(columns, kind="stable")
-    firsts = np.searchsorted(columns[order], np.arange(len(places)))
-    return list(places), np.maximum.reduceat(scores[..., order], firsts, axis=-1)
+    return list(places), best_by_number(scores, np.array([places[label] for label in labels]))
+
+
+def best_by_number(scores: Floats, numbers: Integers) -> Floats:
+    """The same, for labels that are the numbers from 0."""
+    order = np.argsort(numbers, kind="stable")
+    firsts = np.flatnonzero(np.diff(numbers[order], prepend=-1))
+    return np.asarray(np.maximum.reduceat(scores[..., order], firsts, axis=-1))

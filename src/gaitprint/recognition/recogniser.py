@@ -2,16 +2,18 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from statistics import mode
 from typing import Self
+
+import numpy as np
 
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.notices import Notice, keeping_notices, warn
 from gaitprint.core.reading import ReadOptions
 from gaitprint.core.walk import AnyWalk, Walk
-from gaitprint.gallery.store import passes_sha256
+from gaitprint.gallery.columns import PassColumns
+from gaitprint.gallery.store import commonest_segmenter, open_gallery, passes_sha256
 from gaitprint.intake.sources import Source, read_one_person, read_passes
 from gaitprint.matching.choice import choose
 from gaitprint.matching.registry import method_name
@@ -19,6 +21,7 @@ from gaitprint.recognition.cohort import read_cohort, without_walker
 from gaitprint.recognition.comparison import Comparison
 from gaitprint.recognition.decision import decide
 from gaitprint.recognition.index import Index
+from gaitprint.recognition.large_gallery import FEWEST_PASSES, FittedPasses, LargeIndex, can_be_kept, fit_gallery
 from gaitprint.recognition.limits import outside_validation
 from gaitprint.recognition.model import MODEL
 from gaitprint.recognition.passes import PassRef, PassSignatures, extract_signatures, gallery_passes, memory_passes
@@ -38,34 +41,35 @@ class Recogniser:
 
     Args:
         settings: Its cohort is read here; its galleries only name where the passes came from.
-        known: Everyone's passes, from `gallery_passes` or `memory_passes`.
+        known: Everyone's passes, from `gallery_passes` or `memory_passes`, or those of a large gallery as fitted.
         own_gallery: The passes of a named person's own gallery, theirs included, if `known` has another reference.
     """
 
-    def __init__(self, settings: Settings, known: Sequence[PassRef], own_gallery: Sequence[PassRef] = ()) -> None:
-        self.settings, options = settings, settings.options
-        enrolled, calibrated = [(one.person, one.in_3d) for one in known], options.camera is not None
-        matcher, kinds = choose(settings.method, enrolled, calibrated_probe=calibrated, probe_in_3d=bool(options.rig))
-        if matcher.needs_camera and not (calibrated or matcher.estimates_camera):
-            raise UsageError(
-                f"{method_name(settings.method)} needs the calibration of the probe's camera; give --camera"
-            )
-        extractor = SignatureExtractor(matcher)
-        usable = self._usable([one for one in known if one.in_3d in kinds], extractor)
-        commonest = mode(sorted(one.segmenter for one in usable))
-        self.options: ReadOptions = replace(options, enrolled_with=commonest)
+    def __init__(
+        self, settings: Settings, known: Sequence[PassRef] | FittedPasses, own_gallery: Sequence[PassRef] = ()
+    ) -> None:
+        self.settings, self._own_gallery = settings, None
+        if isinstance(known, FittedPasses):
+            index: Index = LargeIndex(known.extractor, known)
+            segmenter = known.columns.segmenter()
+        else:
+            extractor, kinds = _chosen(settings, [(one.person, one.in_3d) for one in known])
+            index = Index(extractor, self._usable([one for one in known if one.in_3d in kinds], extractor))
+            by_recording = {(one.source, one.recording): one.segmenter for one in index.known}
+            segmenter = commonest_segmenter(by_recording.values())
+            home = Index(extractor, extract_signatures([one for one in own_gallery if one.in_3d in kinds], extractor))
+            self._own_gallery = home if len(home.people) > MODEL.fewest_controls else None
+        self.options: ReadOptions = replace(settings.options, enrolled_with=segmenter)
         """How clips and the cohort are read."""
         with keeping_notices() as notices:
-            self.index = Index(extractor, usable, read_cohort(settings.cohort, self.options, extractor))
+            self.index = replace(index, cohort=read_cohort(settings.cohort, self.options, index.extractor))
         self._cohort_notices = [notice for notice in notices if notice.kind == "cohort"]
-        home = Index(extractor, extract_signatures([one for one in own_gallery if one.in_3d in kinds], extractor))
-        self._own_gallery = home if len(home.people) > MODEL.fewest_controls else None
 
     @classmethod
     def for_search(cls, settings: Settings) -> Self:
         """Of everyone in the settings' gallery."""
         assert settings.gallery is not None
-        return cls(settings, gallery_passes(settings.gallery, settings.passphrase))
+        return cls(settings, _fitted(settings) or gallery_passes(settings.gallery, settings.passphrase))
 
     @classmethod
     def for_person(cls, settings: Settings, name: str, walks: Sequence[AnyWalk] = ()) -> Self:
@@ -158,9 +162,37 @@ class Recogniser:
         if not (usable := extract_signatures([one for one in passes if one.in_3d or not needs_hulls], extractor)):
             remedy = "enrol with --rig, or use a 2D method" if needs_hulls else "try the method auto"
             raise InputError(source, "this method can use none of the enrolled walks", remedy)
-        if absent := sorted({one.person for one in passes} - {one.person for one in usable}):
-            log.warning("left out, as this method can use none of their walks: %s", ", ".join(absent))
+        _name_absent((one.person for one in passes), (one.person for one in usable))
         return usable
+
+
+def _chosen(settings: Settings, enrolled: Iterable[tuple[str, bool]]) -> tuple[SignatureExtractor, set[bool]]:
+    """The method, and the kinds of walk that it uses, as in `choose`."""
+    calibrated, in_3d = settings.options.camera is not None, bool(settings.options.rig)
+    matcher, kinds = choose(settings.method, enrolled, calibrated_probe=calibrated, probe_in_3d=in_3d)
+    if matcher.needs_camera and not (calibrated or matcher.estimates_camera):
+        raise UsageError(f"{method_name(settings.method)} needs the calibration of the probe's camera; give --camera")
+    return SignatureExtractor(matcher), kinds
+
+
+def _fitted(settings: Settings) -> FittedPasses | None:
+    """The settings' gallery, if it is large and can keep the method's fit."""
+    assert settings.gallery is not None
+    with open_gallery(settings.gallery, passphrase=settings.passphrase) as gallery:
+        if gallery.database.value("SELECT count(*) FROM passes") < FEWEST_PASSES:
+            return None
+        columns = PassColumns.of(gallery)
+        extractor, kinds = _chosen(settings, columns.kinds())
+        columns = columns.take(np.isin(columns.in_3d, list(kinds)))
+        fitted = fit_gallery(gallery, settings.passphrase, columns, extractor) if can_be_kept(extractor) else None
+    if fitted and len(fitted) < len(columns.ids):
+        _name_absent(columns.people, fitted.columns.people)
+    return fitted
+
+
+def _name_absent(enrolled: Iterable[str], usable: Iterable[str]) -> None:
+    if absent := sorted(set(enrolled) - set(usable)):
+        log.warning("left out, as this method can use none of their walks: %s", ", ".join(absent))
 
 
 def verification(

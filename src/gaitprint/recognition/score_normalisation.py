@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaitprint.core.arrays import Flags, Floats
+from gaitprint.core.arrays import Flags, Floats, Integers
 from gaitprint.core.errors import InputError
 from gaitprint.core.notices import Kind
 from gaitprint.core.walk import Walk
@@ -121,7 +121,7 @@ def _gallery_cohort(
     unlike = [name for name, gap in zip(MEASURED, own_gaps, strict=True) if gap > 1]
     if has_cohort and too_far(gaps(clip, index.cohort_conditions, view_deg), own_gaps).any(axis=1).mean() <= 0.5:
         return others, unlike
-    in_3d = any(one.in_3d for one in index.known) and not next(iter(comparison.probes)).in_3d
+    in_3d = index.has_hulls and not next(iter(comparison.probes)).in_3d
     remedy = "give its calibration with --camera" if in_3d else _FILM_OTHERS
     view = f"this clip's view ({view_in_words(view_deg)})"
     if np.linalg.norm((own.view_deg[0] - view_deg) / MODEL.farthest_view_deg) > 1:
@@ -157,11 +157,12 @@ def _atypicality(comparison: Comparison, own: Conditions, matched: Flags, *, has
 def _closest_conditions(comparison: Comparison, people: Flags) -> Conditions:
     """Of their best passes, whatever the order of enrolment."""
     by_name = np.argsort(np.array(list(comparison.index.people))[people])
-    return _some(comparison.index.conditions[comparison.closest_passes[people][by_name]].view(np.recarray))
+    return _some(comparison.index.conditions, comparison.closest_passes[people][by_name])
 
 
-def _some(conditions: Conditions) -> Conditions:
-    return conditions[:: 1 + len(conditions) // _MOST_PEOPLE_LOOKED_AT].view(np.recarray)
+def _some(conditions: Conditions, places: Integers | None = None) -> Conditions:
+    places = np.arange(len(conditions)) if places is None else places
+    return conditions[places[:: 1 + len(places) // _MOST_PEOPLE_LOOKED_AT]].view(np.recarray)
 
 
 def _require_no_load(comparison: Comparison, person: str, own: Conditions, matched: Flags, known: CohortScores) -> None:

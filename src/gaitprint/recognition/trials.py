@@ -1,7 +1,7 @@
 """How well a method recognises a reference population's own people, when they are filmed like a clip."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,7 +14,7 @@ from gaitprint.core.walk import AnyWalk
 from gaitprint.matching.matcher import Signature
 from gaitprint.recognition.camera_setup import CameraSetup
 from gaitprint.recognition.model import MODEL
-from gaitprint.recognition.passes import PassRef, PassSignatures, walks_of
+from gaitprint.recognition.passes import PassRef, walks_of
 from gaitprint.recognition.ranking import best_by_label
 from gaitprint.recognition.ratio import normalised_among, normalised_score
 from gaitprint.recognition.signatures import SignatureExtractor, scores_of
@@ -32,7 +32,7 @@ class Trial:
     other_scores: Floats
 
 
-def run_trials(extractor: SignatureExtractor, known: PassSignatures, setup: CameraSetup) -> list[Trial]:
+def run_trials(extractor: SignatureExtractor, known: Mapping[PassRef, Signature], setup: CameraSetup) -> list[Trial]:
     """Hold out a recording of each of some people, or a pass where they have one recording, and match it."""
     passes_of = defaultdict(list)
     for one in known:
