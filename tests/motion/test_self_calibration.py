@@ -38,7 +38,7 @@ def test_a_square_and_a_height_give_a_camera_that_measures_someone_else(tmp_path
     ]
     (found,) = gaitprint.calibrate_from_walker(clips, tmp_path / "hall.toml", height_m=perform(1).stature_m)
     camera = read_camera(f"{tmp_path}/hall.toml:hall")
-    assert tilt_error_deg(camera) < 2 * found.tilt_doubt_deg < 3
+    assert tilt_error_deg(camera) < 2 * found.tilt_std_deg < 3
     assert camera.matrix[0, 0] == pytest.approx(380, rel=0.1)
     assert camera.centre_m[2] == pytest.approx(2.8, rel=0.05)
     other = replace(passes([2])[0], camera=camera)
@@ -53,7 +53,7 @@ def test_different_people_give_a_camera_without_a_scale():
 
 def test_one_straight_pass_knows_its_doubt_and_gives_no_file():
     found = estimate_camera(passes([1]))
-    assert tilt_error_deg(found.camera) < 2 * found.tilt_doubt_deg
+    assert tilt_error_deg(found.camera) < 2 * found.tilt_std_deg
     with pytest.raises(InputError, match="four sides of a large square"):
         measured_camera(passes([1]), None, None)
 

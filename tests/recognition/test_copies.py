@@ -63,7 +63,7 @@ def test_the_planted_frames_and_placement_are_recovered():
     walk, chosen = side_walk(1), np.arange(10, 80, 2)
     pairs = pair_frames(redrawn(walk.take(chosen), lambda mask: resized(mask[:, :9:-1], 0.5, 0.5)), walk)
     assert np.sum(pairs.in_longer == chosen[pairs.in_shorter]) > 0.9 * len(chosen)
-    assert pairs.best_placement == pytest.approx((-2, walk.frame_size[0]), abs=0.3)
+    assert pairs.best_column_map == pytest.approx((-2, walk.frame_size[0]), abs=0.3)
 
 
 def test_an_excerpt_is_found_in_a_long_pass():

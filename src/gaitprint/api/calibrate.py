@@ -189,8 +189,8 @@ def calibrate_from_points(
             )
         if len(fit.used) < FEWEST_TO_CHECK:
             log.warning("camera %s: with under %d points, a mis-click goes unnoticed", name, FEWEST_TO_CHECK)
-        if fit.focal_doubt > _DOUBTFUL_FOCAL:
-            log.warning("camera %s: the focal length is unsure by %.0f%%; add points", name, 100 * fit.focal_doubt)
+        if fit.focal_std > _DOUBTFUL_FOCAL:
+            log.warning("camera %s: the focal length is unsure by %.0f%%; add points", name, 100 * fit.focal_std)
         results.append(Calibrated(fit.camera, fit.error_px, int(fit.used.sum()), left_out))
     return _saved(path, results)
 

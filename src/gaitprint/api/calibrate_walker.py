@@ -33,27 +33,27 @@ class SelfCalibrated:
     ----------
     camera : Camera
         As it was written.
-    focal_doubt : float
+    focal_std : float
         Of the focal length, as a share of it.
-    tilt_doubt_deg : float
+    tilt_std_deg : float
         Of the vertical, in degrees.
-    turn_doubt_deg : float or None
+    turn_std_deg : float or None
         In a rig, of its direction relative to the other cameras, in degrees.
     error_px : float or None
         In a rig, the median error of the walker's joints, in pixels.
     offsets_s : tuple of float
         In a rig, for each walk that was used, how many seconds before the first camera this one started.
-    height_doubt : float or None
+    height_std : float or None
         For a lone camera, of its height, as a share of it.
     """
 
     camera: Camera
-    focal_doubt: float
-    tilt_doubt_deg: float
-    turn_doubt_deg: float | None = None
+    focal_std: float
+    tilt_std_deg: float
+    turn_std_deg: float | None = None
     error_px: float | None = None
     offsets_s: tuple[float, ...] = ()
-    height_doubt: float | None = None
+    height_std: float | None = None
 
 
 def calibrate_from_walker(
@@ -135,7 +135,7 @@ def _one_camera(
             lens = footage.fit(lens)
     found = measured_camera(passes, lens, height_m)
     camera = replace(found.camera, name=name)
-    return SelfCalibrated(camera, found.focal_doubt, found.tilt_doubt_deg, height_doubt=found.height_doubt)
+    return SelfCalibrated(camera, found.focal_std, found.tilt_std_deg, height_std=found.height_std)
 
 
 def _rig(
@@ -157,9 +157,9 @@ def _rig(
     return [
         SelfCalibrated(
             camera,
-            float(fit.focal_doubts[index]),
-            found.tilt_doubt_deg,
-            float(fit.turn_doubts_deg[index]),
+            float(fit.focal_stds[index]),
+            found.tilt_std_deg,
+            float(fit.turn_stds_deg[index]),
             float(fit.errors_px[index]),
             tuple(offsets_s[:, index].tolist()),
         )

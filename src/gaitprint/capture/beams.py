@@ -7,10 +7,14 @@ import numpy as np
 
 from gaitprint.core.arrays import Array, Image
 
-THUMBNAIL_WIDTH_PX = 160
-_CHANGE_LEVELS, _SAMPLES = 20, 151
+THUMBNAIL_WIDTH_PX = 160  # Small enough to watch every camera, and a zone still has hundreds of pixels.
+_CHANGE_LEVELS = 20  # Of 255, in any colour: well above a camera's noise.
+_SAMPLES = 151  # Pixels of the whole picture, which give the exposure. A prime, so that they fall in no one column.
+# Of a zone's pixels. The gap between the two keeps a beam from flickering.
 _BROKEN_SHARE, _CLEAR_SHARE = 0.1, 0.04
-_CLEAR_S, _STILL_S, _LEARNING_S = 0.4, 2.0, 5.0
+_CLEAR_S = 0.4  # A beam stays broken this long, so that one walker's two legs break it once.
+_STILL_S = 2.0  # Whatever keeps still for longer is no walker.
+_LEARNING_S = 5.0  # The time constant with which the empty scene follows the light.
 
 
 class Beam:

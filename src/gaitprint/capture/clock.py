@@ -11,10 +11,12 @@ from threading import Lock
 
 import av
 
-# More than quartz clocks drift apart.
+# In seconds a second: more than quartz clocks drift apart.
 _DRIFT = 2e-4
+# An offset has settled once it has not fallen by more than jitter for a while, or in any case after the longest wait.
 _FALL_S, _STEADY_S, _LONGEST_SETTLING_S = 0.004, 0.5, 4.0
-_STEPS_REMEMBERED, _STEPS_NEEDED = 31, 5
+# The frame rate is the median of about a second of intervals, and of a few at first.
+_INTERVALS_REMEMBERED, _INTERVALS_NEEDED = 31, 5
 
 
 class Clock:
@@ -67,15 +69,15 @@ class FrameCounter:
 
     def __init__(self) -> None:
         self.frames, self.dropped, self.fps = 0, 0, 0.0
-        self._steps_s: deque[float] = deque(maxlen=_STEPS_REMEMBERED)
+        self._intervals_s: deque[float] = deque(maxlen=_INTERVALS_REMEMBERED)
 
-    def count(self, step_s: float | None) -> None:
-        """`step_s` is the time since the frame before, if there was one."""
+    def count(self, interval_s: float | None) -> None:
+        """`interval_s` is the time since the frame before, if there was one."""
         self.frames += 1
-        if step_s is None or step_s <= 0:
+        if interval_s is None or interval_s <= 0:
             return
-        self._steps_s.append(step_s)
-        if len(self._steps_s) >= _STEPS_NEEDED:
-            self.fps = 1 / median(self._steps_s)
-            judged_s = self._steps_s if len(self._steps_s) == _STEPS_NEEDED else [step_s]
-            self.dropped += sum(max(round(step * self.fps) - 1, 0) for step in judged_s)
+        self._intervals_s.append(interval_s)
+        if len(self._intervals_s) >= _INTERVALS_NEEDED:
+            self.fps = 1 / median(self._intervals_s)
+            judged_s = self._intervals_s if len(self._intervals_s) == _INTERVALS_NEEDED else [interval_s]
+            self.dropped += sum(max(round(one * self.fps) - 1, 0) for one in judged_s)

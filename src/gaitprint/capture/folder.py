@@ -18,9 +18,9 @@ from gaitprint.formats.tables import read_table
 
 Row = dict[str, str]
 SUFFIX, UNFINISHED = ".mkv", "unfinished"
-_BACKGROUND_LASTS_S = 2 * 3600
+_BACKGROUND_LASTS_S = 2 * 3600  # Daylight changes a room in less than a session.
 _PARTIAL, _LOCK, _TOKEN = ".walks-", ".walks.lock", ".token"
-_LONGEST_WAIT_S = 60
+_LONGEST_WAIT_S = 60  # For another station to finish writing the list.
 _WALK = re.compile(r"[0-9]{4,}-\w*")
 
 

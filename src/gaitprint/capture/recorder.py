@@ -22,12 +22,12 @@ from gaitprint.core.errors import InputError
 
 End = Literal["entry", "exit"]
 POLL_S = 0.05
-_PLAY_AFTER_S = 0.5
-_MOST_LAG_TIMEOUTS = 4
+_PLAY_AFTER_S = 0.5  # Files that stand in for cameras start together, once all have had time to open.
+_MOST_LAG_TIMEOUTS = 4  # How long a recording waits for a camera's late frames, in the settings' `timeout_s`.
 _BEHIND = "its frames are far behind; lower its size or rate, and check that `synchronised` is true of it"
 # Pictures are kept so that a recording can start before the moment at which it is asked for, by a camera that may lag.
 _RECENT_S, _RECENT_BYTES = 6.0, 256 << 20
-_LOOK_EVERY_S = 0.06
+_LOOK_EVERY_S = 0.06  # At the beams: every second frame at usual rates, in which a walker moves 10 cm.
 
 
 class Recorder:

@@ -18,7 +18,7 @@ from gaitprint.core.errors import InputError, UsageError
 
 log = logging.getLogger(__name__)
 
-MARGIN_S = 1.0
+MARGIN_S = 1.0  # Recorded before the entry zone and after the exit, so that no step is cut.
 _LONGEST_NOTE = 2000
 # Enough frames for a walker to cross a zone unseen.
 _BLINDING_DROPS = 5

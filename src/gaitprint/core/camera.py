@@ -16,7 +16,9 @@ from gaitprint.core.kernel import exact_kernel
 _WIDEST_ANGLE_RAD = math.radians(89)
 # Video codecs code whole blocks, and pad a picture on its right and below: 1080 pixels become 1088.
 _CODEC_BLOCK_PX = 16
+_SAME_SHAPE = 0.005  # Ratios of width to height that differ by a smaller share are one, with its sides rounded.
 _NEWTON_STEPS, _EXACT_PX = 20, 1e-8
+_SHORT_OF_THE_FOLD = 0.999  # A start at the very end of the table, where the lens folds back, would have no slope.
 
 
 @dataclass(frozen=True, eq=False)
@@ -236,13 +238,13 @@ class Camera:
             if all(max(sides) in (min(sides), _padded(min(sides))) for sides in zip(self.size, size, strict=True)):
                 return replace(self, size=size).resized(frame_size)
         shape = self.size[0] / self.size[1]
-        if any(math.isclose(shape, width / height, rel_tol=0.005) for width, height in (frame_size, stored_size)):
+        if any(math.isclose(shape, size[0] / size[1], rel_tol=_SAME_SHAPE) for size in (frame_size, stored_size)):
             return self.resized(frame_size)
         # Full HD is the one common size that needs padding, and so the one that may have been scaled since.
         unpadded = cast(tuple[int, int], tuple(1080 if side == _padded(1080) else side for side in self.size))
         if unpadded[0] * frame_size[1] == unpadded[1] * frame_size[0]:
             return replace(self, size=unpadded).resized(frame_size)
-        turned = math.isclose(shape, frame_size[1] / frame_size[0], rel_tol=0.005)
+        turned = math.isclose(shape, frame_size[1] / frame_size[0], rel_tol=_SAME_SHAPE)
         raise InputError(
             source,
             f"camera {self.name} was calibrated at {self.size[0]}x{self.size[1]} but the footage is "
@@ -338,7 +340,7 @@ def _unproject_all(lens: Floats, radii: Floats, bent_radii: Floats, pixels: Floa
         x = (u - lens[14] - lens[16] * y) / lens[12]
         bent = max(math.sqrt(x * x + y * y), 1e-12)
         above = min(int(np.searchsorted(bent_radii, bent)), len(radii) - 1)
-        share = min((bent - bent_radii[above - 1]) / (bent_radii[above] - bent_radii[above - 1]), 0.999)
+        share = min((bent - bent_radii[above - 1]) / (bent_radii[above] - bent_radii[above - 1]), _SHORT_OF_THE_FOLD)
         gain = (radii[above - 1] + share * (radii[above] - radii[above - 1])) / bent
         x, y = x * gain, y * gain
         for _ in range(_NEWTON_STEPS):

@@ -18,6 +18,8 @@ from gaitprint.core.runs import Runs, Silhouettes, draw_runs, mask_runs
 _DISTANCE_HEIGHTS = 2.5
 # Shifting one's weight or taking a step stays within the first, and a walker goes at least so many times as far.
 _STANDING_HEIGHTS, _FURTHER_TIMES = 0.5, 2.5
+_PLACE_QUANTILES = (0.05, 0.95)  # Not the extremes, which one bad mask would set.
+_MOVING_TIME_SHARE = 1 / 3  # A camera that was only knocked moves for less of a pass.
 
 
 class Detection(NamedTuple):
@@ -136,7 +138,7 @@ def extent_heights(masks: Silhouettes) -> float:
     places = np.column_stack(
         [(boxes[:, :2] + boxes[:, 2:]) / 2 / np.median(heights), _DISTANCE_HEIGHTS * np.log(sizes)]
     )
-    return float(np.linalg.norm(np.ptp(np.quantile(places, [0.05, 0.95], axis=0), axis=0)))
+    return float(np.linalg.norm(np.ptp(np.quantile(places, _PLACE_QUANTILES, axis=0), axis=0)))
 
 
 def without_bystanders(tracks: Sequence[Track]) -> list[Track]:
@@ -144,8 +146,8 @@ def without_bystanders(tracks: Sequence[Track]) -> list[Track]:
     travels = np.array([extent_heights(track.masks) for track in tracks])
     starts, ends = (np.array([track.detections[end].time for track in tracks]) for end in (0, -1))
     together = (starts[:, None] < ends) & (starts < ends[:, None])
-    outdone = (together & (travels > _FURTHER_TIMES * travels[:, None])).any(axis=1)
-    return list(compress(tracks, ~outdone | (travels > _STANDING_HEIGHTS)))
+    overtaken = (together & (travels > _FURTHER_TIMES * travels[:, None])).any(axis=1)
+    return list(compress(tracks, ~overtaken | (travels > _STANDING_HEIGHTS)))
 
 
 def merged_foreground(footage: Footage, tracks: Sequence[Track]) -> Iterator[tuple[float, Runs]]:
@@ -161,4 +163,5 @@ def merged_foreground(footage: Footage, tracks: Sequence[Track]) -> Iterator[tup
 
 def moves_during(spans: Sequence[tuple[float, float]], start: float, end: float) -> bool:
     """Whether spans as in `Track.camera_moves` cover over a third of this time."""
-    return bool(3 * sum(max(min(until, end) - max(since, start), 0) for since, until in spans) > end - start)
+    moving = sum(max(min(until, end) - max(since, start), 0) for since, until in spans)
+    return bool(moving > _MOVING_TIME_SHARE * (end - start))

@@ -13,13 +13,17 @@ _ORDER = 10
 _P, _Q = np.array([(order - q, q) for order in range(3, _ORDER + 1) for q in range(order // 2 + 1)]).T.copy()
 # Six Gauss points integrate a polynomial of the tenth order along a run exactly.
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(6)
+# The standard deviation to which a shape is scaled. An ellipse becomes a disc of radius 0.8, so high powers stay small.
+_ROUND_DEVIATION = 0.4
+# A window that holds a whole walker, in standard deviations, and the share of its height that is above the centroid.
+_WINDOW_DEVIATIONS, _ABOVE_CENTROID = (6, 4.6), 0.456
 
 
 def moment_window(silhouettes: Silhouettes) -> Window:
     """About each silhouette, 6 standard deviations wide and 4.6 high. No crop, padding or resizing alters its view."""
     _, column, row, across, _, down = _second_moments(silhouettes.runs, silhouettes.starts).T
-    width, height = 6 * np.sqrt(across), 4.6 * np.sqrt(down)
-    return Window(column, row - 0.456 * height, width, height, np.zeros_like(row))
+    width, height = _WINDOW_DEVIATIONS[0] * np.sqrt(across), _WINDOW_DEVIATIONS[1] * np.sqrt(down)
+    return Window(column, row - _ABOVE_CENTROID * height, width, height, np.zeros_like(row))
 
 
 def first_invariant(silhouettes: Silhouettes) -> Floats:
@@ -66,9 +70,8 @@ def _round_moments(runs: Runs, starts: Integers, seconds: Floats) -> Array:
     powers, squares = np.ones(_ORDER + 1, np.complex128), np.ones(_ORDER // 2 + 1)
     for frame in range(len(moments)):
         area, shear = seconds[frame, 0], seconds[frame, 4] / seconds[frame, 5]
-        # A uniform ellipse becomes a disc of radius 0.8, so that high powers stay small.
-        across = 0.4 / math.sqrt(seconds[frame, 3] - shear * seconds[frame, 4])
-        down = 0.4 / math.sqrt(seconds[frame, 5])
+        across = _ROUND_DEVIATION / math.sqrt(seconds[frame, 3] - shear * seconds[frame, 4])
+        down = _ROUND_DEVIATION / math.sqrt(seconds[frame, 5])
         for index in range(starts[frame], starts[frame + 1]):
             half, y = (runs[index, 2] - runs[index, 1]) / 2, runs[index, 0] + 0.5 - seconds[frame, 2]
             for node in range(len(_NODES)):

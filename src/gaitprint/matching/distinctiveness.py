@@ -8,7 +8,7 @@ import numpy as np
 from gaitprint.core.errors import InputError
 from gaitprint.motion.traits import Profile, Traits
 
-FEWEST_PEOPLE = 5
+FEWEST_PEOPLE = 5  # A trait that fewer have shows no spread.
 # These follow from the others, and would count them twice.
 _DERIVED = ("stride_m", "speed_m_per_s")
 

@@ -28,7 +28,7 @@ _FOOT_BESIDE_M, _FOOT_AHEAD_M = 0.12, 0.1
 _UPPER_BODY, _LOWER_BODY = (0, 0.35), (0.5, 1)
 _FEWEST_STEPS, _LEAST_EXTENT_HEIGHTS = 1.5, 0.3
 # Sound fits leave a misfit of up to 0.8. One straight pass leaves the tilt unsure by 3 or 4 degrees.
-_WORST_MISFIT, _WORST_TILT_DOUBT_DEG, _WORST_FOCAL_DOUBT = 1.2, 2.0, 0.15
+_WORST_MISFIT, _WORST_TILT_STD_DEG, _WORST_FOCAL_STD = 1.2, 2.0, 0.15
 WHAT_TO_FILM = "film someone, whole and from a fixed camera, who walks the four sides of a large square"
 
 _estimated: WeakKeyDictionary[Walk, Walk] = WeakKeyDictionary()
@@ -126,11 +126,11 @@ def measured_camera(walks: Sequence[Walk], lens: Camera | None, stature_m: float
         warn("pass-left-out", refusal.source, f"a pass is left out, as {refusal.cause}")
     walks = [walk for walk, outcome in zip(walks, outcomes, strict=True) if not isinstance(outcome, InputError)]
     found, source = estimate_camera(walks, lens, one_person=stature_m is not None), walks[0].origin.name
-    doubts = f"the tilt is unsure by {found.tilt_doubt_deg:.1f} degrees and the focal length by {found.focal_doubt:.0%}"
+    doubts = f"the tilt is unsure by {found.tilt_std_deg:.1f} degrees and the focal length by {found.focal_std:.0%}"
     if found.misfit > _WORST_MISFIT:
         cause = "no one camera above a level floor fits these walks"
         raise InputError(source, cause, f"keep to one floor and one camera, and {WHAT_TO_FILM}")
-    if found.tilt_doubt_deg > _WORST_TILT_DOUBT_DEG or found.focal_doubt > _WORST_FOCAL_DOUBT:
+    if found.tilt_std_deg > _WORST_TILT_STD_DEG or found.focal_std > _WORST_FOCAL_STD:
         raise InputError(source, f"from so little walking, {doubts}", WHAT_TO_FILM)
     warn("calibration", source, f"{doubts}, which `describe` doesn't allow for; `calibrate points` is more exact")
     if stature_m is None:

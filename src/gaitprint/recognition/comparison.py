@@ -33,7 +33,7 @@ class Comparison:
 
     @classmethod
     def of(cls, index: Index, probes: PassSignatures) -> Self:
-        """Over the parts of the body that both sides show. `probes` were signed by the index's signer."""
+        """Over the parts of the body that both sides show. `probes` are from the index's extractor."""
         whole = cls(index, probes)
         if index.extractor.matcher.needs_camera:
             return whole
@@ -73,7 +73,7 @@ class Comparison:
 
     @cached_property
     def pass_scores(self) -> Floats:
-        """(passes, known passes), less the cohort's offsets."""
+        """(passes, known passes), less the camera cohort's offsets."""
         return np.asarray(self.index.scorer(self._bare) - self.index.offsets)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""A likeness counts only as far as other people, recorded under the same conditions, would not show it.
+"""Similarity counts only as far as other people, recorded under the same conditions, would not show it.
 
 Conditions that have a measure (view, size, frame rate, segmenter) say who is a fair comparison. All others, named or
 not, show as a way in which both walks differ from the other people's.
@@ -18,10 +18,15 @@ MEASURED = ("view", "size", "frame rate", "segmenter")
 _UNRECORDED_SEGMENTERS = (b"", b"masks", b"background", b"mixture", b"normalised-colour")
 # What a sample's own directions of variation leave, as a share of a person's squared distance from the mean.
 _RIDGE = 0.3
+_LEAST_RIDGE = 1.0  # In squared cells. Copies of one walk have no spread, but masks always have some noise.
+_FREE_MEAN_RIDGES = 1e4  # A constant term so far above the ridge has the mean fitted anew without each person.
+_LEAST_ORDINARY_RIDGES = 0.1  # Among people who are all alike, an ordinary distance is still this much.
 # People who are so many times further (squared) from the middle than is usual have conditions of their own.
 _OUTLIER = 2.5
+_NAMED_REGION_SHARE = 0.3  # One of the eight regions is named if it has this much of the atypicality.
 # Real people's outlines differ in length by at least this share.
 _LEAST_OUTLINE_SPREAD = 0.07
+_LEAST_LENGTH = 0.01  # Added to outlines and widths, so that an empty region has a ratio.
 
 
 def gaps(clip: Conditions, passes: Conditions, view_deg: Floats) -> Floats:
@@ -67,7 +72,7 @@ class Atypicality:
 def atypicality(clip: Conditions, known: Conditions, others: Conditions) -> Atypicality:
     """Of a clip's passes and one known pass, among `others`, which has a pass of each person."""
     look = _of_appearance(clip.appearance.mean(axis=0), known.appearance[0], others.appearance)
-    lengths = [np.log(one.outline + 0.01) for one in (clip, known, others)]
+    lengths = [np.log(one.outline + _LEAST_LENGTH) for one in (clip, known, others)]
     own, theirs = (lengths[n].mean() - np.median(lengths[2]) for n in (0, 1))
     variance = max(lengths[2].var(ddof=1), _LEAST_OUTLINE_SPREAD**2)
     rough = MODEL.outline_weight * float(max(min(own * theirs / variance, theirs**2 / variance - 1), 0))
@@ -81,14 +86,13 @@ def _of_appearance(clip: Floats, known: Floats, others: Floats) -> Atypicality:
     rows = rows[squares <= _OUTLIER * np.median(squares)]
     pair, rows = np.reshape([clip, known], (2, -1)) - rows.mean(axis=0), rows - rows.mean(axis=0)
     products = rows @ rows.T
-    # Copies of one walk have no spread, but masks always have some noise.
-    products += (ridge := max(_RIDGE * products.trace() / len(rows), 1.0)) * np.eye(len(rows))
+    products += (ridge := max(_RIDGE * products.trace() / len(rows), _LEAST_RIDGE)) * np.eye(len(rows))
     unexplained = pair - np.linalg.solve(products, rows @ pair.T).T @ rows
-    # Each person's distance from the rest. The constant has the mean fitted anew without them.
-    ordinary = max(np.median(1 / np.linalg.inv(products + 1e4 * ridge).diagonal()) - ridge, ridge / 10)
+    from_the_rest = 1 / np.linalg.inv(products + _FREE_MEAN_RIDGES * ridge).diagonal()
+    ordinary = max(np.median(from_the_rest) - ridge, _LEAST_ORDINARY_RIDGES * ridge)
     (own, both), (_, theirs) = pair @ unexplained.T / ordinary
     parts = (unexplained[0] * unexplained[1]).reshape(len(clip), len(REGIONS), -1).sum(axis=(0, 2))
-    where = REGIONS[parts.argmax()] if parts.max() > 0.3 * parts.sum() else "whole body"
+    where = REGIONS[parts.argmax()] if parts.max() > _NAMED_REGION_SHARE * parts.sum() else "whole body"
     return Atypicality(float(max(min(both, theirs - 1), 0)), float(own), where)
 
 
@@ -97,7 +101,7 @@ def bulge(known: Conditions, others: Conditions) -> tuple[float, str]:
     own, theirs = (
         one.profile[:, 0].astype(float).reshape(len(one), len(REGIONS), -1).mean(axis=2) for one in (known, others)
     )
-    ratios = (own[0] + 0.01) / (np.median(theirs, axis=0) + 0.01)
+    ratios = (own[0] + _LEAST_LENGTH) / (np.median(theirs, axis=0) + _LEAST_LENGTH)
     # Hair alone makes one head a third deeper than another.
     widest = 1 + int(ratios[1:].argmax())
     return float(ratios[widest] / np.median(ratios)), REGIONS[widest]

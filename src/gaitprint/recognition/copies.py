@@ -12,7 +12,7 @@ from gaitprint.core.errors import InputError
 from gaitprint.core.walk import AnyWalk, HullWalk, Walk
 from gaitprint.geometry.projection import project_hulls
 from gaitprint.motion.side_view import side_view
-from gaitprint.recognition.frame_pairs import FramePairs, Placement, pair_frames
+from gaitprint.recognition.frame_pairs import ColumnMap, FramePairs, pair_frames
 
 # Real walks of one person reached 2,200.
 _LEAST_CLOSENESS = 2400
@@ -56,7 +56,7 @@ def copies_among(probes: Sequence[AnyWalk], enrolled: Sequence[AnyWalk]) -> Iter
     # One crop holds for a whole recording, so the placement that fits one pass is known beforehand for the others.
     for probe, known, pairs in doubtful:
         if any(
-            _in_place(pairs, other.best_placement) and _in_place(other, other.best_placement)
+            _in_place(pairs, other.best_column_map) and _in_place(other, other.best_column_map)
             for other_probe, other_known, other in doubtful
             if other_probe is not probe and other_known is not known
             if other_known.origin.sha256 == known.origin.sha256 != ""
@@ -85,10 +85,10 @@ def _as_filmed(walk: AnyWalk) -> Iterator[Walk]:
 
 def _closeness(pairs: FramePairs) -> float:
     """Grows with the shared detail and the number of frames, and falls with the lag and the drift."""
-    drift = min(pairs.drift_heights(pairs.best_placement), _MOST_DRIFT_HEIGHTS) + _DRIFT_NOISE_HEIGHTS
+    drift = min(pairs.drift_heights(pairs.best_column_map), _MOST_DRIFT_HEIGHTS) + _DRIFT_NOISE_HEIGHTS
     frames = min(len(pairs), _ENOUGH_FRAMES) ** 0.5 * min(pairs.longer_frames / _ENOUGH_FRAMES, 1)
     return float(pairs.shared_detail * frames / (pairs.lag + _LAG_NOISE) / drift**0.5)
 
 
-def _in_place(pairs: FramePairs, placement: Placement) -> bool:
-    return pairs.drift_heights(placement) < _IN_PLACE_HEIGHTS
+def _in_place(pairs: FramePairs, column_map: ColumnMap) -> bool:
+    return pairs.drift_heights(column_map) < _IN_PLACE_HEIGHTS

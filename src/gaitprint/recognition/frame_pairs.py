@@ -15,18 +15,19 @@ from gaitprint.features.moments import moment_window
 from gaitprint.features.normalisation import resample
 
 _COLUMNS, _ROWS = 24, 48
-_WALKER_SHARE_OF_WINDOW = 0.76
+_WALKER_SHARE_OF_WINDOW = 0.76  # Of the height of a `moment_window`.
 # Legs and shadows move the outline; these rows say where the walker is.
 _HEAD_AND_TRUNK = slice(4, 26)
 # Frames are described in blocks, and sought in stretches, so that time grows only as the longer pass does.
 _BLOCK_FRAMES, _STRETCH_FRAMES = 128, 1024
-_RIDGE = 0.003
+_RIDGE = 0.003  # Of a frame's mean square. It keeps the blend of the other frames from fitting their noise.
 # Correlations of detail: what any two frames reach, and the least that a faint copy has.
 _CHANCE_DETAIL, _LEAST_DETAIL = 0.05, 0.1
-_FEWEST_PAIRS, _SMOOTHED_PAIRS = 8, 5
+_FEWEST_PAIRS = 8  # Fewer frames can agree by chance.
+_SMOOTHED_PAIRS = 5  # A running median of so many takes out two bad masks in a row.
 
 
-class Placement(NamedTuple):
+class ColumnMap(NamedTuple):
     """From a column of one picture to the other's. A negative `scale` mirrors."""
 
     scale: float
@@ -67,26 +68,26 @@ class FramePairs:
         return len(self.longer.pictures)
 
     @property
-    def whole_picture(self) -> Placement:
+    def whole_picture(self) -> ColumnMap:
         """If neither was cropped or padded."""
         width = self.longer.width_px
-        return Placement(self.handedness * width / self.shorter.width_px, width * (self.handedness < 0))
+        return ColumnMap(self.handedness * width / self.shorter.width_px, width * (self.handedness < 0))
 
     @cached_property
-    def best_placement(self) -> Placement:
+    def best_column_map(self) -> ColumnMap:
         """By Theil and Sen's median slope, which a few wrong pairs don't move."""
         source, target = (np.median(middles, axis=1) for middles in self._middles_px)
         early, late = np.triu_indices(len(self), len(self) // 3)
         scale = float(np.median((target[late] - target[early]) / (source[late] - source[early] + 1e-9)))
-        return Placement(scale, float(np.median(self._misses_px(Placement(scale, 0)))))
+        return ColumnMap(scale, float(np.median(self._misses_px(ColumnMap(scale, 0)))))
 
-    def drift_heights(self, placement: Placement) -> float:
+    def drift_heights(self, column_map: ColumnMap) -> float:
         """How far apart the two trunks are, in the walker's heights; more by as much as they travel less than one."""
         travel_px = np.ptp(np.median(self._middles_px[1], axis=1))
         height_px = np.median(self.longer.heights_px[self.in_longer])
         # The scale of a walker who stays in one place is not known, nor their place worth anything.
         reach_px = min(travel_px, height_px)
-        return _steady_size(self._misses_px(placement), _SMOOTHED_PAIRS) / reach_px if reach_px > 1 else np.inf
+        return _steady_size(self._misses_px(column_map), _SMOOTHED_PAIRS) / reach_px if reach_px > 1 else np.inf
 
     @cached_property
     def lag(self) -> float:
@@ -101,9 +102,9 @@ class FramePairs:
     def _middles_px(self) -> tuple[Floats, Floats]:
         return self.shorter.middles_px[self.in_shorter], self.longer.middles_px[self.in_longer]
 
-    def _misses_px(self, placement: Placement) -> Floats:
+    def _misses_px(self, column_map: ColumnMap) -> Floats:
         source, target = self._middles_px
-        return np.asarray(np.median(target - placement.scale * source, axis=1) - placement.shift_px)
+        return np.asarray(np.median(target - column_map.scale * source, axis=1) - column_map.shift_px)
 
 
 def pair_frames(one: Walk, other: Walk) -> FramePairs | None:

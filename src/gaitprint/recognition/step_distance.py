@@ -18,6 +18,7 @@ from gaitprint.recognition.conditions import measure
 _CELL_VARIANCE, _LEAST_SQUARES = 0.002, 0.05
 # In turn and in elevation. Beyond this, one person's walks differ as much as two people's.
 _MOST_APART_DEG = np.array([20, 13])
+_OTHER_HALF_WEIGHT = 1e-3  # A trace of it keeps a very short half from fitting wild waves.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +74,8 @@ def whole_and_halves(walk: Walk) -> Floats:
     """(3, waves, rows, columns): the `step_pictures` of a pass, of its first half and of its second."""
     frames = align_frames(register_frames(walk))
     early = np.arange(len(frames.times)) < len(frames.times) / 2
-    # A trace of the other half keeps a very short one from fitting wild waves.
-    parts = [step_pictures(frames.pictures, frames.steps, frames.weights * (w + 1e-3)) for w in (1, early, ~early)]
+    weights = (frames.weights * (part + _OTHER_HALF_WEIGHT) for part in (1, early, ~early))
+    parts = [step_pictures(frames.pictures, frames.steps, own) for own in weights]
     return np.array(parts, np.float32)
 
 

@@ -15,7 +15,7 @@ from gaitprint.recognition.ratio import log10_bounds, log10_lr, normalised_score
 from gaitprint.recognition.score_normalisation import CohortScores, ScoreNormalisation, WithheldError, normalise_score
 from gaitprint.recognition.trials import Trial
 
-_RESAMPLES = 400
+_INTERVAL_QUANTILES, _RESAMPLES = (0.025, 0.975), 400  # A 95% interval, with ten resamples beyond each end.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +45,8 @@ class WeightOfEvidence:
         random, least, genuine_scores = np.random.default_rng(0), self.least, self._genuine_scores
         others = random.choice(np.sort(least.other_scores), (_RESAMPLES, len(least.other_scores)))
         normalised = normalised_score(least.score, others, least.usual_deviation).tolist()
-        low, high = np.quantile(
-            [self._ratio(one, random.choice(genuine_scores, len(genuine_scores))) for one in normalised], [0.025, 0.975]
-        )
+        ratios = [self._ratio(one, random.choice(genuine_scores, len(genuine_scores))) for one in normalised]
+        low, high = np.quantile(ratios, _INTERVAL_QUANTILES)
         return min(float(low), self.log10_lr), max(float(high), self.log10_lr)
 
     def _ratio(self, undiscounted: float, genuine_scores: Floats) -> float:

@@ -59,7 +59,7 @@ class Choices:
             return []
         doubts = {
             f"With under {FEWEST_TO_CHECK} points, a mis-click goes unnoticed.": len(self.points) < FEWEST_TO_CHECK,
-            f"The focal length is unsure by {self.fit.focal_doubt:.0%}; add points.": self.fit.focal_doubt
+            f"The focal length is unsure by {self.fit.focal_std:.0%}; add points.": self.fit.focal_std
             > _DOUBTFUL_FOCAL,
         }
         return [sentence for sentence, applies in doubts.items() if applies]
@@ -83,7 +83,7 @@ class Choices:
             "camera": camera_facts(self.fit.camera),
             "errors_px": np.fmin(self.fit.errors_px, _LARGEST_ERROR_PX).tolist(),
             "used": self.fit.used.tolist(),
-            "focal_doubt": float(self.fit.focal_doubt),
+            "focal_doubt": float(self.fit.focal_std),
         }
         return {
             "clips": list(self.clips),

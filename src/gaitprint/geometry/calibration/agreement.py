@@ -10,7 +10,7 @@ from gaitprint.core.camera import Camera
 from gaitprint.core.walk import Walk
 from gaitprint.geometry.tangents import Outlines, tangent_angles
 
-_SAME_INSTANT = 0.005
+_SAME_INSTANT = 0.005  # In seconds, or frames: synchronised timestamps differ only by their rounding.
 
 
 def outline_errors_px(views: Sequence[tuple[Camera, Walk]]) -> dict[str, float]:

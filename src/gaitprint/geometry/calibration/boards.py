@@ -10,10 +10,15 @@ import numpy as np
 from gaitprint.core.arrays import Floats, Image, Integers
 from gaitprint.core.errors import UsageError
 
-_SEARCH_SIDE_PX = 1280
-_SMALLEST_REACH_PX = 3
-_MOST_CORNERS_A_SIDE = 50
-_FEWEST_CHARUCO_CORNERS = 8
+_MOST_CORNERS_A_SIDE = 50  # More than any printed board has; the search slows with the count.
+_USUAL_MARKER_SQUARES = 0.75
+_FEWEST_CHARUCO_CORNERS = 8  # Twice the four that fix a pose, so that a wrong one shows.
+_SEARCH_SIDE_PX = 1280  # Larger pictures are shrunk for the rough search, which is slow on them.
+_GRAZING_STRETCH = 3  # It makes the squares of a board on the floor about square again, seen from 20 degrees above.
+# Half the window in which a corner is refined. A wider one reaches past the half squares at many boards' edges, which
+# drags the outer corners; a very small one holds too few pixels.
+_REACH_SQUARES, _SMALLEST_REACH_PX = 0.3, 3
+_REFINE_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-3)  # So many steps, or one of so many pixels.
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +101,8 @@ class Board:
 
     def _charuco_corners(self, grey: Image) -> tuple[Floats, Integers] | None:
         squares = self.corners[0] + 1, self.corners[1] + 1
-        board = cv2.aruco.CharucoBoard(squares, self.square_m, self.marker_m or 0.75 * self.square_m, self._dictionary)
+        marker_m = self.marker_m or _USUAL_MARKER_SQUARES * self.square_m
+        board = cv2.aruco.CharucoBoard(squares, self.square_m, marker_m, self._dictionary)
         # Before OpenCV 4.6, boards with an even number of rows began with the other colour.
         for legacy in (False, True)[: 2 - squares[1] % 2]:
             board.setLegacyPattern(legacy)
@@ -115,12 +121,11 @@ class Board:
             return None
         grid = _oriented(rough.reshape(*self.corners[::-1], 2), grey)
         spacing = min(np.linalg.norm(np.diff(grid, axis=axis), axis=2).min() for axis in (0, 1))
-        # A wider window reaches past the half squares at many boards' edges, which drags the outer corners.
-        reach, numbers = round(float(spacing) * 0.3), np.arange(len(rough))
+        reach, numbers = round(float(spacing) * _REACH_SQUARES), np.arange(len(rough))
         if reach < _SMALLEST_REACH_PX:
             return grid.reshape(-1, 2), numbers
-        until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-3)
-        pixels = cv2.cornerSubPix(grey, grid.reshape(-1, 1, 2).astype(np.float32), (reach, reach), (-1, -1), until)
+        start = grid.reshape(-1, 1, 2).astype(np.float32)
+        pixels = cv2.cornerSubPix(grey, start, (reach, reach), (-1, -1), _REFINE_UNTIL)
         return np.asarray(pixels, float).reshape(-1, 2), numbers
 
 
@@ -130,7 +135,7 @@ def _rough_corners(grey: Image, corners: tuple[int, int]) -> Floats | None:
     second = partial(cv2.findChessboardCornersSB, flags=cv2.CALIB_CB_EXHAUSTIVE)
     shrink = min(_SEARCH_SIDE_PX / max(grey.shape), 1)
     small = cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-    for detector, stretch in ((usual, 1), (second, 1), (usual, 3)):
+    for detector, stretch in ((usual, 1), (second, 1), (usual, _GRAZING_STRETCH)):
         found, pixels = detector(cv2.resize(small, None, fx=1, fy=stretch, interpolation=cv2.INTER_CUBIC), corners)
         if found:
             return np.asarray((pixels.reshape(-1, 2) + 0.5) / (shrink, shrink * stretch) - 0.5, float)

@@ -19,6 +19,9 @@ from gaitprint.formats.footage import open_footage
 from gaitprint.formats.pictures import is_picture, visible_entries
 from gaitprint.geometry.calibration.world import standardised, unit_length_m
 
+# From the picture's middle, as a share of its side. A calibration at half or twice the size is off by 0.25 or more.
+_FARTHEST_CENTRE = 0.22
+
 
 def converted_rig(
     sources: Sequence[str | os.PathLike[str]],
@@ -70,7 +73,7 @@ def _camera(entry: Entry, size: tuple[int, int] | None) -> Camera:
     except ValueError as fault:
         raise InputError(entry.source, f"camera {entry.name}: {fault}", "correct the file") from None
     centre = camera.matrix[:2, 2]
-    if not lens.size and (np.abs(centre / camera.size - 0.5) > 0.22).any():
+    if not lens.size and (np.abs(centre / camera.size - 0.5) > _FARTHEST_CENTRE).any():
         cause = (
             f"camera {entry.name} has its centre at ({centre[0]:.0f}, {centre[1]:.0f}), so it was probably "
             f"calibrated at another size than {camera.size[0]}x{camera.size[1]}"

@@ -8,11 +8,11 @@ from gaitprint.core.arrays import Flags, Floats
 from gaitprint.core.camera import Camera, Rig
 from gaitprint.geometry.carving import quorum
 
-PERSON_HEIGHT_M = 1.9
+PERSON_HEIGHT_M = 1.9  # Tall enough for nearly everyone.
 # Smaller silhouettes say little about a walk.
 SMALLEST_PERSON_PX = 50
-_CELLS_A_SIDE = 240
-_FARTHEST_M = 150.0
+_CELLS_A_SIDE = 240  # Of the map.
+_FARTHEST_M = 150.0  # It keeps a long lens from shrinking the rest of the map to nothing.
 
 
 @dataclass(frozen=True, eq=False)

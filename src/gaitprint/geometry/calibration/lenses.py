@@ -16,9 +16,13 @@ from gaitprint.geometry.calibration.start import pose_guess
 
 log = logging.getLogger(__name__)
 
-FEWEST_VIEWS, MOST_VIEWS = 3, 60
-_LEAST_TILT_DEG = 12
-_WORST_ERROR_WIDTHS = 0.005
+FEWEST_VIEWS, MOST_VIEWS = 3, 60  # Zhang's method needs three; more than sixty add time but no precision.
+# A view is left out if its error is over so many times the median, unless it is small anyway.
+_OUTLIER_MEDIANS, _SMALL_ERROR_PX = 3, 0.5
+# A third radial term runs wild beyond the boards' reach, so it is kept only if it brings the error below this share.
+_THIRD_TERM_ERROR_SHARE = 0.95
+_LEAST_TILT_DEG = 12  # Between two views. Parallel boards can't tell the focal length from the distance.
+_WORST_ERROR_WIDTHS = 0.005  # Of the picture: 10 pixels in full HD, where a sound lens leaves under one.
 _REMEDY = "film it all over the picture, tilted by 30 degrees or so in several directions"
 
 
@@ -31,7 +35,7 @@ def lens_from_board(
     views = [detections[index] for index in evenly(len(detections), MOST_VIEWS)]
     lens = _calibrated(views, size, name, fisheye)
     errors = np.array([board_error_px(lens, view) for view in views])
-    sound = errors < max(3 * np.median(errors), 0.5)
+    sound = errors < max(_OUTLIER_MEDIANS * np.median(errors), _SMALL_ERROR_PX)
     if FEWEST_VIEWS <= sound.sum() < len(views):
         log.warning("%s: left out %d view(s) of the board that fit badly", name, len(views) - sound.sum())
         views = [view for view, keep in zip(views, sound, strict=True) if keep]
@@ -82,8 +86,7 @@ def _calibrated(views: Sequence[BoardDetection], size: tuple[int, int], name: st
             flags = cv2.CALIB_RECOMPUTE_EXTRINSIC | cv2.CALIB_FIX_SKEW | cv2.CALIB_FIX_K4
             _, matrix, bends, *_ = cv2.fisheye.calibrate(places, pixels, size, np.eye(3), np.zeros(4), flags=flags)
             return Camera(name, size, np.asarray(matrix, float), np.asarray(bends, float).ravel(), fisheye=True)
-        # A third radial term runs wild beyond the boards' reach, so it has to earn its place.
         plain, full = pinhole(cv2.CALIB_FIX_K3), pinhole(0)
     except cv2.error:
         raise InputError(name, "these views of the board don't fix the lens", _REMEDY) from None
-    return Camera(name, size, *(full if full[0] < 0.95 * plain[0] else plain)[1:])
+    return Camera(name, size, *(full if full[0] < _THIRD_TERM_ERROR_SHARE * plain[0] else plain)[1:])

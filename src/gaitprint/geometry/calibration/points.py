@@ -11,15 +11,26 @@ from gaitprint.core.arrays import Flags, Floats
 from gaitprint.core.camera import Camera
 from gaitprint.core.errors import InputError
 from gaitprint.formats.cameras import HIGHEST_CAMERA_M
-from gaitprint.geometry.calibration.refinement import EVERYTHING, POSE, Refined, refine
+from gaitprint.geometry.calibration.refinement import EVERYTHING, LEAST_NOISE_PX, POSE, Refined, refine
 from gaitprint.geometry.calibration.start import focal_guesses, pose_guess, straightened
 
+# Four points fix a camera, and from six on a wrong one shows. The most is far above anything that is clicked.
 FEWEST_POINTS, FEWEST_TO_CHECK, MOST_POINTS = 4, 6, 5000
-_MOST_SUSPECTS, _MOST_LEFT_OUT = 12, 10
+_LEAST_BREADTH = 0.01  # As a share of their length. Narrower points lie on a line.
+
+# The search for mis-clicks.
+_POINTS_A_MISCLICK, _MOST_LEFT_OUT = 4, 10  # One more may be left out for every so many points beyond six.
+# Among few points a bad one bends the fit and hides, so many are tried. Among many it is one of the worst three.
+_MANY_POINTS, _SUSPECTS_AMONG_FEW, _SUSPECTS_AMONG_MANY = 20, 12, 3
 # Leaving out a mis-click lowers the cost by this many variances; an honest point's share averages two.
 _MISCLICK_VARIANCES = 40
-_WORST_NOISE_WIDTHS = 0.012
-_WORST_FOCAL_DOUBT = 0.25
+_CLEAN_NOISE_WIDTHS = 0.0025  # Of the picture: careful clicks leave less, and the search ends.
+
+# Judging the fit.
+_WORST_NOISE_WIDTHS = 0.012  # 23 pixels in full HD, which no click is off by.
+# Above both of these the points are tried in a mirrored world too, which is believed if it fits so many times better.
+_SUSPECT_NOISE_WIDTHS, _SUSPECT_NOISE_PX, _MIRROR_GAIN = 0.003, 1.5, 3
+_WORST_FOCAL_STD = 0.25  # As a share. Beyond this the focal length is the prior's, and not the points'.
 _Fit = Callable[[Floats, Floats], Refined | None]
 
 
@@ -27,13 +38,13 @@ _Fit = Callable[[Floats, Floats], Refined | None]
 class PointFit:
     """`errors_px` has every point's distance from its projection; `used` is false for mis-clicked points.
 
-    `focal_doubt` is the focal length's standard error as a share of it: 0 for a lens that was given.
+    `focal_std` is the focal length's standard error as a share of it: 0 for a lens that was given.
     """
 
     camera: Camera
     errors_px: Floats
     used: Flags
-    focal_doubt: float
+    focal_std: float
 
     @property
     def error_px(self) -> float:
@@ -56,14 +67,14 @@ def camera_from_points(
     ideal = clicks if lens is None else flat_points(lens, clicks) * lens.matrix[1, 1] + (np.array(size) - 1) / 2
     fit = partial(_fit, size=size, focal_px=None if lens is None else float(lens.matrix[1, 1]))
     refined, used = _without_misclicks(fit, ideal, places_m - middle_m, size)
-    if refined is None or refined.noise_px > max(_WORST_NOISE_WIDTHS * max(size) / 4, 1.5):
+    if refined is None or refined.noise_px > max(_SUSPECT_NOISE_WIDTHS * max(size), _SUSPECT_NOISE_PX):
         _check_handedness(refined, _without_misclicks(fit, ideal, (places_m - middle_m) * (-1, 1, 1), size)[0], name)
     if refined is None or refined.noise_px > _WORST_NOISE_WIDTHS * max(size) or refined.parameters[6:8].min() <= 0:
         raise InputError(name, "no camera fits these points", "check that each pixel belongs to its position")
     camera = refined.camera(name, size)
     posed = replace(lens or camera, name=name, rotation=camera.rotation)
     camera = replace(posed, translation_m=camera.translation_m - camera.rotation @ middle_m)
-    result = PointFit(camera, point_errors_px(camera, clicks, places_m), used, refined.focal_doubt)
+    result = PointFit(camera, point_errors_px(camera, clicks, places_m), used, refined.focal_std)
     _check_result(result)
     return result
 
@@ -105,19 +116,20 @@ def _without_misclicks(
     used = np.ones(len(pixels), bool)
     refined = fit(pixels, points_m)
     best = refined, used
-    for _ in range(min(1 + (len(pixels) - FEWEST_TO_CHECK) // 4, _MOST_LEFT_OUT)):
-        if refined is None or refined.cost < _MISCLICK_VARIANCES * 0.5**2:
+    for _ in range(min(1 + (len(pixels) - FEWEST_TO_CHECK) // _POINTS_A_MISCLICK, _MOST_LEFT_OUT)):
+        if refined is None or refined.cost < _MISCLICK_VARIANCES * LEAST_NOISE_PX**2:
             break
         errors = np.where(used, point_errors_px(refined.camera("", size), pixels, points_m), -1)
-        suspects = np.argsort(-errors)[: min(used.sum(), _MOST_SUSPECTS if used.sum() < 20 else 3)]
+        count = _SUSPECTS_AMONG_FEW if used.sum() < _MANY_POINTS else _SUSPECTS_AMONG_MANY
+        suspects = np.argsort(-errors)[: min(used.sum(), count)]
         subsets = [used & (np.arange(len(used)) != suspect) for suspect in suspects]
         trials = [(trial, kept) for kept in subsets if (trial := fit(pixels[kept], points_m[kept]))]
         if not trials:
             break
         before, (refined, used) = refined, min(trials, key=lambda trial: trial[0].cost)
-        if before.cost - refined.cost > _MISCLICK_VARIANCES * max(refined.noise_px, 0.5) ** 2:
+        if before.cost - refined.cost > _MISCLICK_VARIANCES * max(refined.noise_px, LEAST_NOISE_PX) ** 2:
             best = refined, used
-        elif refined.noise_px < max(size) / 400:
+        elif refined.noise_px < _CLEAN_NOISE_WIDTHS * max(size):
             break
     return best
 
@@ -136,18 +148,18 @@ def _check_points(pixels: Floats, points_m: Floats, size: tuple[int, int], name:
         raise InputError(name, cause, "give the size of the picture in which they were clicked")
     for points in (points_m, pixels):
         spreads = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
-        if spreads[1] <= 0.01 * spreads[0]:
+        if spreads[1] <= _LEAST_BREADTH * spreads[0]:
             raise InputError(name, "the points lie on one line", "add points to either side of it")
 
 
 def _check_handedness(refined: Refined | None, mirrored: Refined | None, name: str) -> None:
-    if mirrored and refined and mirrored.noise_px < refined.noise_px / 3:
+    if mirrored and refined and mirrored.noise_px < refined.noise_px / _MIRROR_GAIN:
         raise InputError(name, "the points fit only in a mirrored world", "swap x and y, or reverse one of them")
 
 
 def _check_result(fit: PointFit) -> None:
     name, height_m = fit.camera.name, fit.camera.centre_m[2]
-    if not fit.focal_doubt < _WORST_FOCAL_DOUBT or not np.isfinite(fit.error_px):
+    if not fit.focal_std < _WORST_FOCAL_STD or not np.isfinite(fit.error_px):
         raise InputError(name, "these points don't fix the lens", "spread them wider, and add some above the floor")
     if height_m <= 0:
         cause = "the camera would be under the floor, so the axes are probably mirrored or z is not up"

@@ -13,17 +13,18 @@ from gaitprint.geometry.calibration.boards import BoardDetection
 from gaitprint.geometry.calibration.lenses import evenly, facing
 from gaitprint.geometry.calibration.points import flat_points
 
-_MOST_INSTANTS = 200
-_STEPS = 15
-_ROBUST_PX = 1.0
-_WORST_ERROR_WIDTHS = 0.005
+_MOST_INSTANTS = 200  # More add time but no precision.
+_MOST_STARTING_VIEWS = 20  # Of one camera. Each is tried against all the others as its first pose.
+_STEPS = 15  # Of Gauss-Newton, which has long settled by then.
+_ROBUST_PX = 1.0  # A view with a larger error, as from a moving board, counts for less.
+_WORST_ERROR_WIDTHS = 0.005  # Of the picture: 10 pixels in full HD, where synchronised cameras leave about one.
 # A floor that is off by this much, so far from the board, spoils a stature by about as much.
-_MOST_FLOOR_DOUBT_M, _WALKWAY_M = 0.02, 2
+_MOST_FLOOR_STD_M, _WALKWAY_M = 0.02, 2
 
 
 @dataclass(frozen=True, eq=False)
 class _View:
-    """One camera's sight of the board at one instant. Transforms are 4x4 and `pose` maps the board to the camera."""
+    """One camera's view of the board at one instant. Transforms are 4x4 and `pose` maps the board to the camera."""
 
     camera: int
     instant: int
@@ -43,7 +44,7 @@ class _View:
 def posed_by_board(
     lenses: Sequence[Camera], detections: Sequence[Mapping[int, BoardDetection]]
 ) -> list[tuple[Camera, float]]:
-    """Each camera and its RMS error in pixels, from its sightings by instant.
+    """Each camera and its RMS error in pixels, from its detections by instant.
 
     The board's place at the earliest instant is the floor and the origin. Cameras that don't see it then are
     chained through later instants that they share with others, and all poses are refined together.
@@ -69,13 +70,13 @@ def posed_by_board(
         camera = replace(lens, rotation=cameras[index][:3, :3], translation_m=cameras[index][:3, 3])
         posed.append((camera, float(np.sqrt(np.mean(np.square(errors))))))
     for index, (camera, error_px) in enumerate(posed):
-        if (doubt_m := _floor_doubt_m(covariance, index, error_px)) > _MOST_FLOOR_DOUBT_M:
-            cause = f"the board is too small: the floor {_WALKWAY_M} m from it is unsure by {100 * doubt_m:.0f} cm"
+        if (std_m := _floor_std_m(covariance, index, error_px)) > _MOST_FLOOR_STD_M:
+            cause = f"the board is too small: the floor {_WALKWAY_M} m from it is unsure by {100 * std_m:.0f} cm"
             raise InputError(camera.name, cause, "use a larger board, or marks on the floor with `calibrate points`")
     return posed
 
 
-def _floor_doubt_m(covariance: Floats, camera: int, error_px: float) -> float:
+def _floor_std_m(covariance: Floats, camera: int, error_px: float) -> float:
     """The standard deviation of the floor's height where people walk, from the camera's tilt and rise."""
     tilt_x, tilt_y, *_, rise = np.diag(covariance)[6 * camera : 6 * camera + 6]
     return float(error_px / np.sqrt(2) * np.sqrt(max(tilt_x, tilt_y) * _WALKWAY_M**2 + rise))
@@ -94,7 +95,7 @@ def _chained(views: list[_View], lenses: Sequence[Camera]) -> tuple[dict[int, Fl
     while links := [view for view in views if view.camera not in cameras and view.instant in boards]:
         camera = int(np.bincount([view.camera for view in links]).argmax())
         own = [view for view in links if view.camera == camera]
-        own = [own[index] for index in evenly(len(own), 20)]
+        own = [own[index] for index in evenly(len(own), _MOST_STARTING_VIEWS)]
         guesses = [view.pose @ np.linalg.inv(boards[view.instant]) for view in own]
         errors = [np.median([view.error_px(guess @ boards[view.instant]) for view in own]) for guess in guesses]
         cameras[camera] = guesses[np.argmin(errors)]
@@ -121,11 +122,11 @@ def _adjust(cameras: dict[int, Floats], boards: dict[int, Floats], views: list[_
         seen = world_m @ camera[:3, :3].T + camera[:3, 3]
         by_seen = np.dstack([np.tile(np.eye(2), (len(seen), 1, 1)), -seen[:, :2] / seen[:, 2:]])
         by_shift = by_seen * (view.focal_px / seen[:, 2, None, None]) @ camera[:3, :3]
-        slopes = np.tile(np.dstack([np.cross(world_m[:, None], by_shift), by_shift]).reshape(-1, 6), 2)
+        jacobian = np.tile(np.dstack([np.cross(world_m[:, None], by_shift), by_shift]).reshape(-1, 6), 2)
         weight = 1 / (1 + (view.error_px(camera @ board) / _ROBUST_PX) ** 2) ** 0.5
         at = (6 * np.array([[view.camera], [len(cameras) + view.instant]]) + np.arange(6)).ravel()
-        normal[np.ix_(at, at)] += weight * slopes.T @ slopes
-        gradient[at] += weight * slopes.T @ view.misfit_px(camera @ board).ravel()
+        normal[np.ix_(at, at)] += weight * jacobian.T @ jacobian
+        gradient[at] += weight * jacobian.T @ view.misfit_px(camera @ board).ravel()
     free = np.arange(size) // 6 != len(cameras)
     steps, covariance = np.zeros(size), np.linalg.inv(normal[np.ix_(free, free)])
     steps[free] = -covariance @ gradient[free]

@@ -13,9 +13,13 @@ from gaitprint.core.arrays import Floats
 from gaitprint.core.camera import Camera
 
 POSE, EVERYTHING = 6, 15
+# The priors, as standard deviations among ordinary lenses: of k1, k2, p1, p2 and k3; of the principal point, as a share
+# of the picture's longer side; and of the ratio of the two focal lengths.
 _DISTORTION_SPREADS = (0.2, 0.1, 0.002, 0.002, 0.03)
 _CENTRE_SPREAD, _ASPECT_SPREAD = 0.02, 0.01
-_MOST_STEPS = 40
+LEAST_NOISE_PX = 0.5  # No click is more exact, however well a few points fit.
+# The damping starts low, as the start is close. The descent ends when a step gains under this share of the cost.
+_FIRST_DAMPING, _DAMPING_FACTOR, _LEAST_GAIN, _MOST_STEPS = 1e-5, 10, 1e-5, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +29,7 @@ class Refined:
     parameters: Floats
     cost: float
     noise_px: float
-    focal_doubt: float
+    focal_std: float
 
     def camera(self, name: str, size: tuple[int, int]) -> Camera:
         turn, shift, _, distortions = np.split(self.parameters, [3, 6, 10])
@@ -39,13 +43,13 @@ def refine(start: Floats, pixels: Floats, points_m: Floats, size: tuple[int, int
     parameters, noise_px = start, 1.0
     priors, means = _priors(start, size, free)
     for _ in range(2):
-        parameters, errors, slopes = _descend(parameters, pixels, points_m, priors * noise_px, means, free)
-        covariance = np.linalg.pinv(slopes.T @ slopes, 1e-15, hermitian=True)
-        used = float(np.sum(slopes[: pixels.size] @ covariance * slopes[: pixels.size]))
+        parameters, errors, jacobian = _descend(parameters, pixels, points_m, priors * noise_px, means, free)
+        covariance = np.linalg.pinv(jacobian.T @ jacobian, 1e-15, hermitian=True)
+        used = float(np.sum(jacobian[: pixels.size] @ covariance * jacobian[: pixels.size]))
         # One made-up error of a pixel keeps a fit with nothing to spare from claiming perfection.
         noise_px = float(np.sqrt((np.sum(errors[: pixels.size] ** 2) + 1) / (max(pixels.size - used, 0) + 1)))
-    doubt = max(noise_px, 0.5) * np.sqrt(abs(covariance[7, 7])) / abs(parameters[7]) if free > POSE else 0.0
-    return Refined(parameters, float(errors @ errors), noise_px, float(doubt))
+    focal_std_px = max(noise_px, LEAST_NOISE_PX) * np.sqrt(abs(covariance[7, 7])) if free > POSE else 0.0
+    return Refined(parameters, float(errors @ errors), noise_px, float(focal_std_px / abs(parameters[7])))
 
 
 def _priors(start: Floats, size: tuple[int, int], free: int) -> tuple[Floats, Floats]:
@@ -60,22 +64,22 @@ def _descend(
     parameters: Floats, pixels: Floats, points_m: Floats, priors: Floats, means: Floats, free: int
 ) -> tuple[Floats, Floats, Floats]:
     def linearised(at: Floats) -> tuple[Floats, Floats]:
-        projected, slopes = cv2.projectPoints(points_m, at[:3], at[3:6], _matrix(at), at[10:])
+        projected, jacobian = cv2.projectPoints(points_m, at[:3], at[3:6], _matrix(at), at[10:])
         errors = np.concatenate([projected.ravel() - pixels.ravel(), priors @ (at - means)])
-        return errors, np.vstack([slopes, priors])[:, :free]
+        return errors, np.vstack([jacobian, priors])[:, :free]
 
-    (errors, slopes), damping = linearised(parameters), 1e-5
+    (errors, jacobian), damping = linearised(parameters), _FIRST_DAMPING
     for _ in range(_MOST_STEPS):
-        normal, tried = slopes.T @ slopes, parameters.copy()
-        tried[:free] -= np.linalg.solve(normal + np.diag(damping * np.diag(normal) + 1e-12), slopes.T @ errors)
-        new_errors, new_slopes = linearised(tried)
+        normal, tried = jacobian.T @ jacobian, parameters.copy()
+        tried[:free] -= np.linalg.solve(normal + np.diag(damping * np.diag(normal) + 1e-12), jacobian.T @ errors)
+        new_errors, new_jacobian = linearised(tried)
         gain = errors @ errors - new_errors @ new_errors
         if gain >= 0:
-            parameters, errors, slopes = tried, new_errors, new_slopes
-            if gain < 1e-5 * (errors @ errors) + 1e-12:
+            parameters, errors, jacobian = tried, new_errors, new_jacobian
+            if gain < _LEAST_GAIN * (errors @ errors) + 1e-12:
                 break
-        damping *= 0.1 if gain >= 0 else 10
-    return parameters, errors, slopes
+        damping *= 1 / _DAMPING_FACTOR if gain >= 0 else _DAMPING_FACTOR
+    return parameters, errors, jacobian
 
 
 def _matrix(parameters: Floats) -> Floats:

@@ -11,8 +11,12 @@ from gaitprint.core.arrays import Floats
 from gaitprint.formats.calibrations.matrices import decomposed
 
 # Of the division model, with radii as shares of the half diagonal; barrel distortion is negative.
-_BENDS = np.linspace(-0.6, 0.2, 81)
-_FOCAL_WIDTHS = np.geomspace(0.4, 6, 7)
+_DISTORTIONS = np.linspace(-0.6, 0.2, 81)
+# Lines through the centre stay straight under any distortion; this small cost for each unit of it then prefers none.
+_DISTORTION_COST = 0.005
+_FOCAL_WIDTHS = np.geomspace(0.4, 6, 7)  # From a very wide lens to a long one.
+# The direct linear transform has eleven unknowns, and fails for points that are within this of one plane.
+_FEWEST_DLT_POINTS, _FLAT_M = 6, 0.01
 
 
 def straightened(pixels: Floats, points_m: Floats, size: tuple[int, int]) -> Floats:
@@ -22,11 +26,10 @@ def straightened(pixels: Floats, points_m: Floats, size: tuple[int, int]) -> Flo
     triples = np.array(list(_triples_in_line(points_m)), int).reshape(-1, 3)
     if len(triples) < 3:
         return pixels
-    tried = offsets / (1 + _BENDS[:, None] * np.abs(offsets) ** 2)
+    tried = offsets / (1 + _DISTORTIONS[:, None] * np.abs(offsets) ** 2)
     first, middle, last = (tried[:, triples[:, place]] for place in range(3))
     sags = np.abs(((middle - first) * np.conj(last - first)).imag) / (np.abs(last - first) ** 2 + 1e-12)
-    # Lines through the centre stay straight under any bend; the small charge then prefers none.
-    best = tried[np.argmin(sags.mean(axis=1) + 0.005 * np.abs(_BENDS))]
+    best = tried[np.argmin(sags.mean(axis=1) + _DISTORTION_COST * np.abs(_DISTORTIONS))]
     return np.asarray(np.column_stack([best.real, best.imag]) * half_diagonal + centre)
 
 
@@ -59,7 +62,7 @@ def focal_guesses(pixels: Floats, points_m: Floats, size: tuple[int, int]) -> li
     """The DLT's focal length, and a range of others, since it fails for few points or nearly flat ones."""
     guesses = list(_FOCAL_WIDTHS * max(size))
     with suppress(ValueError):
-        if len(pixels) >= 6 and np.linalg.matrix_rank(points_m - points_m.mean(axis=0), 0.01) == 3:
+        if len(pixels) >= _FEWEST_DLT_POINTS and np.linalg.matrix_rank(points_m - points_m.mean(axis=0), _FLAT_M) == 3:
             guesses.append(decomposed(linear_camera(pixels, points_m))[0].matrix[1, 1])
     return guesses
 

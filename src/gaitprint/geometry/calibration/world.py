@@ -16,13 +16,15 @@ from gaitprint.formats.points import UNITS_M
 
 log = logging.getLogger(__name__)
 
-_USUAL_HEIGHTS_M = (0.6, 12.0)
+# From a low tripod to a mast. A rig's height is a high percentile: low cameras are common, but not a whole rig of them.
+_USUAL_HEIGHTS_M, _HEIGHT_PERCENTILE = (0.6, 12.0), 75
 # A low rig in centimetres, or an ordinary one in inches.
 _LOW_CM_OR_INCHES = (60, 140)
 # Cameras that take in a whole person from several sides.
 _USUAL_SPANS_M = (1.0, 20.0)
-# Sines: a camera seldom looks upwards, or rolls, by more than 20 degrees.
-_TILT = 0.35
+# A camera seldom looks upwards, or rolls, by more than 20 degrees. Over this share of a rig's must not.
+_USUAL_TILT_SINE, _LEAST_USUAL_SHARE = 0.35, 0.75
+_LOWEST_HEIGHT_SHARE = 0.01  # Of the highest camera's. A lower one lies in the floor.
 
 
 def unit_length_m(unit: str) -> float:
@@ -91,8 +93,8 @@ def _fitting(rig: Rig, axes: tuple[Axis, ...], *, upright: bool) -> list[Axis]:
 
     def fits(up: Floats) -> bool:
         heights, (right, down, ahead) = centres @ up, (rotations @ up).T
-        usual = (ahead < _TILT) & ((down < 0) & (np.abs(right) < _TILT) if upright else True)
-        return bool(heights.min() > 0.01 * heights.max() > 0 and usual.mean() > 0.75)
+        usual = (ahead < _USUAL_TILT_SINE) & ((down < 0) & (np.abs(right) < _USUAL_TILT_SINE) if upright else True)
+        return bool(heights.min() > _LOWEST_HEIGHT_SHARE * heights.max() > 0 and usual.mean() > _LEAST_USUAL_SHARE)
 
     return [axis for axis in axes if fits(levelling(axis)[2])]
 
@@ -109,8 +111,7 @@ def _up_axis(rig: Rig, source: str) -> Axis:
 
 
 def _unit_by_height_m(rig: Rig, up: Floats, source: str) -> float:
-    # Low cameras are common, but not a whole rig of them.
-    height = float(np.percentile([camera.centre_m @ up for camera in rig], 75))
+    height = float(np.percentile([camera.centre_m @ up for camera in rig], _HEIGHT_PERCENTILE))
     if _LOW_CM_OR_INCHES[0] <= height <= _LOW_CM_OR_INCHES[1]:
         cause = f"the cameras are about {height:.4g} units high, which could be cm, inches or a board's squares"
         raise InputError(source, cause, "give --unit")

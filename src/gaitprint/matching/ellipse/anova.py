@@ -9,7 +9,9 @@ import numpy as np
 from gaitprint.core.arrays import Floats
 
 Weighting = Literal["equal", "anova-threshold", "anova-weighted"]
-THRESHOLD = 1e-9
+THRESHOLD = 1e-9  # Lee's, of a feature's p-value.
+# In Lee's galleries at least a fifth of the features passed; a handful would rank almost at random.
+_LEAST_PASSING_SHARE = 0.19
 
 _log = logging.getLogger(__name__)
 
@@ -45,8 +47,7 @@ def feature_weights(values: Floats, people: Sequence[str], weighting: Weighting,
     if weighting == "anova-weighted":
         return np.asarray(-np.log10(np.maximum(p_values, 10 ** (-2 * decades))) / decades)
     passed = p_values < THRESHOLD
-    # In Lee's galleries at least a fifth passed; a handful of features would rank almost at random.
-    if passed.mean() < 0.19:
+    if passed.mean() < _LEAST_PASSING_SHARE:
         _log.warning("too few features reach p < 1e-9 in a gallery this small, so the better half is used")
         passed = p_values <= np.median(p_values)
     return passed.astype(float)

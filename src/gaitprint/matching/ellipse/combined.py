@@ -13,7 +13,7 @@ from gaitprint.matching.ellipse.series import EllipseMatcher
 from gaitprint.matching.matcher import Scorer, Signature
 
 _HISTOGRAMS = EllipseHistogram(features="orientation")
-_SAMPLE = 100
+_SAMPLE = 100  # Of the gallery's walks: enough for the spread of each part's scores.
 
 
 class EllipseCombined(EllipseMatcher):

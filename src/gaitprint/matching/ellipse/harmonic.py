@@ -28,7 +28,10 @@ HARMONIC_FEATURES = (
     ),
 )
 _FIRST_PHASES = slice(29, 57)
-_SAMPLES_A_STEP = 8
+# Harmonic k needs over 2k frames a step.
+_FRAMES_FOR_FIRST, _FRAMES_FOR_SECOND = 2.5, 4.5
+# The spectra of eq. 3.9: the series' rate and greatest length, and the length to which they are padded.
+_SAMPLES_A_STEP, _MOST_STEPS, _FFT_SAMPLES = 8, 32, 400
 
 
 def harmonic_features(walk: Walk) -> Floats:
@@ -58,9 +61,9 @@ class EllipseHarmonic(EllipseMatcher):
 
     def describe(self, walk: Walk) -> Signature:
         if self.harmonics == "first":
-            require_frames_per_step(walk, 2.5, "the first harmonic")
+            require_frames_per_step(walk, _FRAMES_FOR_FIRST, "the first harmonic")
         else:
-            require_frames_per_step(walk, 4.5, "the second harmonic")
+            require_frames_per_step(walk, _FRAMES_FOR_SECOND, "the second harmonic")
         return _spectrum(walk)
 
     def fit(self, signatures: Sequence[Signature], people: Sequence[str]) -> Scorer:
@@ -104,10 +107,10 @@ def _spectrum(walk: Walk) -> Signature:
 
 def _impurity(steps: Floats, series: Floats) -> Floats:
     """Eq. 3.9: the second moment of each spectrum about the step frequency, which is 1 here."""
-    samples = np.arange(0, min(steps[-1], 32), 1 / _SAMPLES_A_STEP)
+    samples = np.arange(0, min(steps[-1], _MOST_STEPS), 1 / _SAMPLES_A_STEP)
     even = np.array([np.interp(samples, steps, column) for column in (series - mean_and_deviation(series)[0]).T])
-    spectra = np.abs(np.fft.rfft(even, 400))[:, 1:] + 1e-12
-    moments = spectra @ (np.fft.rfftfreq(400, 1 / _SAMPLES_A_STEP)[1:] - 1) ** 2 / spectra.sum(axis=1)
+    spectra = np.abs(np.fft.rfft(even, _FFT_SAMPLES))[:, 1:] + 1e-12
+    moments = spectra @ (np.fft.rfftfreq(_FFT_SAMPLES, 1 / _SAMPLES_A_STEP)[1:] - 1) ** 2 / spectra.sum(axis=1)
     return np.asarray(moments, np.float32)
 
 

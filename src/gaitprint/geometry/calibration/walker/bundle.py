@@ -27,16 +27,19 @@ from gaitprint.geometry.tangents import Outlines, mismatch, outline_corners, tan
 Known = Literal["nothing", "lenses", "poses"]
 
 # A camera's unknowns: a turn, a shift, the logarithm of a zoom and the first distortion coefficient.
-_TURN, _SHIFT, _ZOOM, _BEND, _EACH = slice(0, 3), slice(3, 6), 6, 7, 8
-_FREE = {"nothing": _EACH, "lenses": _ZOOM, "poses": 0}
+_TURN, _SHIFT, _ZOOM, _DISTORTION, _PER_CAMERA = slice(0, 3), slice(3, 6), 6, 7, 8
+_FREE = {"nothing": _PER_CAMERA, "lenses": _ZOOM, "poses": 0}
 # The lenses of one rig are more alike than any two are.
-_ZOOM_SPREAD_ALIKE, _BEND_SPREAD = 0.15, 0.05
-_INSTANTS = 100
-# The limit of a joint's error, in statures, shrinks from round to round.
-_ROUNDS = (0.2, 0.1, 0.05, 0.03, 0.02, 0.02, 0.02)
-_OUTLINES_FROM = 0.03
+_ZOOM_SPREAD_ALIKE, _DISTORTION_SPREAD = 0.15, 0.05
+_INSTANTS, _TICK_S = 100, 1 / 30  # So many are fitted, from among those of a usual frame rate.
+# The limit of a joint's error shrinks from round to round. Outlines join in once the cameras are close.
+_LIMITS_STATURES, _OUTLINES_FROM_STATURES = (0.2, 0.1, 0.05, 0.03, 0.02, 0.02, 0.02), 0.03
+_ROUGH_ROUNDS, _EVALUATIONS_A_ROUND = 4, 4  # Few, as each round changes the weights anyway.
 _BONES = np.array([(SHOULDER, HIP), (HIP, KNEE), (KNEE, ANKLE), (SHOULDER, ELBOW), (ELBOW, WRIST)]).T
+# Usual errors: of the logarithm of a bone's length, and of an outline's tangents as a share of the angle between them.
 _BONE_NOISE, _OUTLINE_NOISE = 0.1, 0.005
+_SHORTEST_BONE_M = 1e-3  # Joints that no one saw coincide.
+_GAUGE_WEIGHT = 100  # Far above any measurement's.
 # A pose model's errors last while the view of the body does, so instants are worth only so many a second.
 _INDEPENDENT_PER_S = 2.0
 
@@ -53,7 +56,7 @@ class Adjusted:
         (instants, joints, 2 sides, 3); NaN for a joint that fewer than two cameras saw.
     instants : Floats
         (instants, 2): the walk's index, and the time on the rig's clock.
-    focal_doubts : Floats
+    focal_stds : Floats
         As shares.
     errors_px, errors_statures : Floats
         Medians.
@@ -63,8 +66,8 @@ class Adjusted:
     offsets_s: Floats
     joints_m: Floats
     instants: Floats
-    turn_doubts_deg: Floats
-    focal_doubts: Floats
+    turn_stds_deg: Floats
+    focal_stds: Floats
     errors_px: Floats
     errors_statures: Floats
 
@@ -79,11 +82,11 @@ def adjust(
     from scipy.optimize import least_squares
 
     instants, seconds = shared_instants(walks, offsets_s)
-    state = np.zeros(len(rig) * _EACH + offsets_s.size)
-    free = np.append(np.tile(np.arange(_EACH) < _FREE[known], len(rig)), np.ones(offsets_s.size, bool))
-    for limit in _ROUNDS[: 4 if roughly else None]:
+    state = np.zeros(len(rig) * _PER_CAMERA + offsets_s.size)
+    free = np.append(np.tile(np.arange(_PER_CAMERA) < _FREE[known], len(rig)), np.ones(offsets_s.size, bool))
+    for limit in _LIMITS_STATURES[: _ROUGH_ROUNDS if roughly else None]:
         problem = _Problem(rig, walks, offsets_s, instants, state, limit, _INDEPENDENT_PER_S * seconds / len(instants))
-        fit = least_squares(problem.residuals, state[free], args=(free,), x_scale="jac", max_nfev=4)
+        fit = least_squares(problem.residuals, state[free], args=(free,), x_scale="jac", max_nfev=_EVALUATIONS_A_ROUND)
         state[free] = fit.x
     cameras, (points_m, errors) = problem.cameras(state), problem.joint_errors(state)
     points_m[(problem.confidence > 0).sum(axis=0) < 2] = np.nan
@@ -92,10 +95,10 @@ def adjust(
     distances = np.where(problem.confidence > 0, np.linalg.norm(errors, axis=-1), np.nan)
     return Adjusted(
         cameras,
-        offsets_s + state[len(rig) * _EACH :].reshape(offsets_s.shape),
+        offsets_s + state[len(rig) * _PER_CAMERA :].reshape(offsets_s.shape),
         points_m,
         instants,
-        *_doubts(len(rig), covariance),
+        *_standard_errors(len(rig), covariance),
         np.nanmedian(distances * problem.statures_px, axis=(1, 2, 3)),
         np.nanmedian(distances, axis=(1, 2, 3)),
     )
@@ -103,14 +106,14 @@ def adjust(
 
 def shared_instants(walks: Sequence[Sequence[Joints]], offsets_s: Floats) -> tuple[Floats, float]:
     """Some instants at which two cameras or more see the person, and how long they do in all."""
-    found, tick_s = [], 1 / 30
+    found = []
     for index, (seen, offsets) in enumerate(zip(walks, offsets_s, strict=True)):
         spans = np.array([joints.times_s[[0, -1]] for joints in seen]) - offsets[:, None]
-        times = np.arange(spans.min(), spans.max(), tick_s)
+        times = np.arange(spans.min(), spans.max(), _TICK_S)
         viewers = sum(np.isfinite(joints.frames_at(times + at)[1]) for joints, at in zip(seen, offsets, strict=True))
         found.append(np.column_stack([np.full(len(times), index), times])[viewers >= 2])
     shared = np.concatenate(found)
-    return shared[np.linspace(0, len(shared) - 1, min(_INSTANTS, len(shared) // 2)).astype(int)], len(shared) * tick_s
+    return shared[np.linspace(0, len(shared) - 1, min(_INSTANTS, len(shared) // 2)).astype(int)], len(shared) * _TICK_S
 
 
 class _Problem:
@@ -127,7 +130,7 @@ class _Problem:
         worth: float,
     ) -> None:
         self._rig, self._walk, self._worth = rig, instants[:, 0].astype(int), min(worth, 1) ** 0.5
-        self._began = state[len(rig) * _EACH :].reshape(offsets_s.shape).copy()
+        self._began = state[len(rig) * _PER_CAMERA :].reshape(offsets_s.shape).copy()
         self._made: dict[tuple[int, bytes], Camera] = {}
         sampled = [
             [
@@ -151,11 +154,11 @@ class _Problem:
         self._bone_weights /= 1 + (self._bone_errors(points_m)[0] / _BONE_NOISE) ** 2
         self._size = self._bone_errors(points_m)[1]
         self._outline_weights = None
-        if limit <= _OUTLINES_FROM:
+        if limit <= _OUTLINES_FROM_STATURES:
             self._outline_weights = np.nan_to_num(1 / (1 + (self._outline_errors(state) / _OUTLINE_NOISE) ** 2))
 
     def cameras(self, state: Floats) -> Rig:
-        own = state[: len(self._rig) * _EACH].reshape(-1, _EACH)
+        own = state[: len(self._rig) * _PER_CAMERA].reshape(-1, _PER_CAMERA)
         for key, change in enumerate(own):
             if (key, change.tobytes()) not in self._made:
                 self._made[key, change.tobytes()] = _changed(self._rig[key], change)
@@ -187,15 +190,21 @@ class _Problem:
             measured.append(
                 np.nan_to_num(self._outline_errors(state)) * np.sqrt(self._outline_weights) / _OUTLINE_NOISE
             )
-        own = state[: len(self._rig) * _EACH].reshape(-1, _EACH)
+        own = state[: len(self._rig) * _PER_CAMERA].reshape(-1, _PER_CAMERA)
         zoom = own[:, _ZOOM].mean()
-        priors = [[zoom / FOCAL_SPREAD], (own[:, _ZOOM] - zoom) / _ZOOM_SPREAD_ALIKE, own[:, _BEND] / _BEND_SPREAD]
+        priors = [
+            [zoom / FOCAL_SPREAD],
+            (own[:, _ZOOM] - zoom) / _ZOOM_SPREAD_ALIKE,
+            own[:, _DISTORTION] / _DISTORTION_SPREAD,
+        ]
         # The first camera, its clock and the walker's size hold the world in place.
-        gauge = 100 * np.concatenate([own[0, :_ZOOM], state[own.size :: len(own)], [size - self._size]])
+        gauge = _GAUGE_WEIGHT * np.concatenate([own[0, :_ZOOM], state[own.size :: len(own)], [size - self._size]])
         return np.concatenate([*(self._worth * part.ravel() for part in measured), *priors, gauge])
 
     def _delays_s(self, state: Floats) -> Floats:
-        return np.asarray((state[len(self._rig) * _EACH :].reshape(self._began.shape) - self._began)[self._walk].T)
+        return np.asarray(
+            (state[len(self._rig) * _PER_CAMERA :].reshape(self._began.shape) - self._began)[self._walk].T
+        )
 
     def _settle_sides(self, state: Floats, limit: float) -> None:
         """Swap left and right in one camera at a time, wherever the cameras then agree better."""
@@ -215,7 +224,7 @@ class _Problem:
 
     def _bone_errors(self, points_m: Floats) -> tuple[Floats, float]:
         """How far each bone is from its usual length, and the size of them all, as logarithms."""
-        lengths = np.log(np.linalg.norm(points_m[:, _BONES[0]] - points_m[:, _BONES[1]], axis=-1) + 1e-3)
+        lengths = np.log(np.linalg.norm(points_m[:, _BONES[0]] - points_m[:, _BONES[1]], axis=-1) + _SHORTEST_BONE_M)
         usual = np.average(lengths, axis=(0, 2), weights=self._bone_weights)
         return lengths - usual[:, None], float(usual.mean())
 
@@ -261,14 +270,14 @@ def _changed(camera: Camera, change: Floats) -> Camera:
     rotation = camera.rotation @ np.asarray(cv2.Rodrigues(change[_TURN])[0], float)
     matrix, distortions = camera.matrix.copy(), camera.distortions.astype(float)
     matrix[[0, 1], [0, 1]] *= np.exp(change[_ZOOM])
-    distortions[0] += change[_BEND]
+    distortions[0] += change[_DISTORTION]
     translation_m = -rotation @ (camera.centre_m + change[_SHIFT])
     return replace(camera, matrix=matrix, distortions=distortions, rotation=rotation, translation_m=translation_m)
 
 
-def _doubts(count: int, covariance: Floats) -> tuple[Floats, Floats]:
+def _standard_errors(count: int, covariance: Floats) -> tuple[Floats, Floats]:
     """Of each camera's direction relative to the others', and of its focal length."""
-    own = covariance[: count * _EACH, : count * _EACH].reshape(count, _EACH, count, _EACH)
+    own = covariance[: count * _PER_CAMERA, : count * _PER_CAMERA].reshape(count, _PER_CAMERA, count, _PER_CAMERA)
     centring = np.eye(count) - 1 / count
     turns = np.einsum("ci,iaja,cj->c", centring, own[:, _TURN, :, _TURN], centring)
     return np.degrees(np.sqrt(np.abs(turns))), np.sqrt(np.abs(own[:, _ZOOM, :, _ZOOM].diagonal()))

@@ -13,14 +13,14 @@ from gaitprint.core.camera import Camera, Rig
 from gaitprint.geometry.calibration.walker.joints import Joints, by_limb
 from gaitprint.geometry.synchronisation import agreed_lags
 
-LONGEST_OFFSET_S = 30.0
-TICK_S = 1 / 15
-_INSTANTS = 48
-# Of the shorter sighting. Less would let any two short stretches fit.
+LONGEST_OFFSET_S = 30.0  # Time enough to go round a rig and start each camera by hand.
+TICK_S = 1 / 15  # The offsets that are tried lie this far apart; the bundle adjustment refines them.
+_INSTANTS = 48  # Fitted for each offset. More add time but no precision.
+# Of the shorter time in view. Less would let any two short stretches fit.
 _LEAST_OVERLAP, _FEWEST_TICKS = 0.5, 12
-# In statures: a joint's usual error.
-_NOISE = 0.02
-_AS_GOOD = 1.15
+_JOINT_NOISE_STATURES = 0.02  # A pose model's usual error.
+_FALSE_OFFSET_QUANTILE = 0.75  # Of the costs: that of a typical false offset.
+_AS_GOOD_RATIO = 1.15  # If no offsets at all cost less than so many times the best, the cameras may be in step.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +65,14 @@ def likely_offsets_s(rig: Rig, seen: Sequence[Joints], *, posed: bool) -> tuple[
         costs[i, j], overlaps = np.array([_misfit(ticks[i], ticks[j], lag, known) for lag in tried]).T
         if overlaps.any():
             # Every shared instant that fits better than at a false offset is evidence.
-            against[i, j] = np.nan_to_num(overlaps * (costs[i, j] - np.nanquantile(costs[i, j], 0.75)))
+            against[i, j] = np.nan_to_num(
+                overlaps * (costs[i, j] - np.nanquantile(costs[i, j], _FALSE_OFFSET_QUANTILE))
+            )
             against[j, i] = against[i, j, ::-1]
     lags = agreed_lags(against)
     found = np.take_along_axis(costs, (lags - lags[:, None] - tried[0]).clip(0, len(tried) - 1)[..., None], 2)
     ratios = (costs[..., -tried[0]] / found[..., 0])[np.isfinite(found[..., 0])]
-    return (lags - lags[0]) * TICK_S, bool(len(ratios) and ratios.mean() < _AS_GOOD)
+    return (lags - lags[0]) * TICK_S, bool(len(ratios) and ratios.mean() < _AS_GOOD_RATIO)
 
 
 def lags_within_reach(ticks: int) -> Integers:
@@ -123,4 +125,4 @@ def _errors(matrix: Floats, left: Floats, right: Floats, left_rad: Floats, right
     """Sampson's squared distance, in units of the usual error."""
     in_right, in_left = left @ matrix, right @ matrix.T
     spread = np.vecdot(in_right, in_right) * right_rad**2 + np.vecdot(in_left, in_left) * left_rad**2
-    return np.asarray(np.vecdot(in_right, right) ** 2 / (spread * _NOISE**2 + 1e-30))
+    return np.asarray(np.vecdot(in_right, right) ** 2 / (spread * _JOINT_NOISE_STATURES**2 + 1e-30))

@@ -20,18 +20,22 @@ _LEAN_RAD, _SOLE_NOISE = np.radians(2.5), 0.012
 _FOOTPRINT_STATURES = 0.2
 # A body's mass, shared among the joints in their order.
 _MASS_SHARES = np.array([0.08, 0.25, 0.37, 0.05, 0.02, 0.15, 0.08, 0, 0])
-_HULLS, _VOXEL_STATURES = 24, 0.006
+# The floor's fit forgives a sole so many usual errors, and fewer from round to round.
+_SOLE_LIMITS = (8, 4, 2, 1, 1)
+# A walker is upright only at the top of each step, so their size is a high quantile: of the joints', and of the hulls'.
+_SIZE_QUANTILE, _CROWN_QUANTILE = 0.8, 0.85
+_HULLS, _VOXEL_STATURES = 24, 0.006  # So many are carved, with voxels of about a centimetre.
 # The share of a hull that lies under the floor, where cameras that look down leave a point under each foot.
 _UNDER_THE_FLOOR = 0.0003
 
 
 @dataclass(frozen=True, eq=False)
 class Levelled:
-    """A rig on the floor, the walker's stature in its unit (NaN without a hull), and the vertical's doubt."""
+    """A rig on the floor, the walker's stature in its unit (NaN without a hull), and the vertical's standard error."""
 
     rig: Rig
     stature: float
-    tilt_doubt_deg: float
+    tilt_std_deg: float
 
 
 def on_the_floor(fit: Adjusted, walks: Sequence[Sequence[Joints]]) -> Levelled:
@@ -41,17 +45,17 @@ def on_the_floor(fit: Adjusted, walks: Sequence[Sequence[Joints]]) -> Levelled:
         return Levelled(fit.rig, np.nan, np.nan)
     bodies = (joints[:, EAR] - joints[:, ANKLE]).mean(axis=1)
     lengths = np.linalg.norm(bodies, axis=1)
-    size = float(np.quantile(lengths, 0.8)) / EAR_TO_ANKLE_STATURES
+    size = float(np.quantile(lengths, _SIZE_QUANTILE)) / EAR_TO_ANKLE_STATURES
     feet = joints[:, [HEEL, TOE]] / size
     upright = _balance(joints / size, bodies.sum(axis=0))
-    up, sole, doubt_rad = _floor_plane(feet.reshape(len(feet), -1, 3), upright, fit.rig[0].rotation[0])
+    up, sole, std_rad = _floor_plane(feet.reshape(len(feet), -1, 3), upright, fit.rig[0].rotation[0])
     # With the walker one unit tall, the same voxels do for a rig in any unit.
     rig = moved(fit.rig, _axes(up, fit.rig[0].rotation[0]), sole * size, 1 / size)
     floor, crown = _extent(rig, walks, fit)
     return Levelled(
         moved(rig, np.eye(3), np.array([0, 0, floor]), size),
         (crown - floor) * size / WALKING_SHORTER,
-        float(np.degrees(doubt_rad)),
+        float(np.degrees(std_rad)),
     )
 
 
@@ -81,10 +85,10 @@ def _axes(up: Floats, right: Floats) -> Floats:
 
 
 def _floor_plane(feet: Floats, upright: Floats, right: Floats) -> tuple[Floats, Floats, float]:
-    """The normal, a point, and the normal's doubt. Where the footprints lie in a line, the body gives the rest."""
+    """The normal, a point, and the normal's standard error. Across a line of footprints, `upright` sets the slope."""
     axes, slopes = _axes(upright, right), np.zeros(3)
     local, up = feet @ axes.T, np.array([0.0, 0, 1])
-    for limit in (8, 4, 2, 1, 1):
+    for limit in _SOLE_LIMITS:
         soles = local[np.arange(len(local)), (local @ up).argmin(axis=1)]
         middle = np.median(soles, axis=0)
         design, heights = np.column_stack([soles[:, :2] - middle[:2], np.ones(len(soles))]), soles[:, 2] - middle[2]
@@ -119,7 +123,7 @@ def _extent(rig: Rig, walks: Sequence[Sequence[Joints]], fit: Adjusted) -> tuple
     if not extents:
         return np.nan, np.nan
     soles, crowns = np.array(extents).T * _VOXEL_STATURES
-    return float(np.median(soles)), float(np.quantile(crowns, 0.85))
+    return float(np.median(soles)), float(np.quantile(crowns, _CROWN_QUANTILE))
 
 
 def _masks_at(seen: Sequence[Joints], times_s: Floats) -> list[Runs | None]:

@@ -23,7 +23,7 @@ LIMB_OF_JOINT = np.array([0, 0, 0, 1, 1, 2, 2, 2, 2])
 """A pose model swaps left and right for the trunk, the arms or the legs as a whole."""
 SPINE_TO_ANKLE = [EAR, SHOULDER, HIP, KNEE, ANKLE]
 EAR_TO_ANKLE_STATURES = 0.88
-_LONGEST_GAP_S = 0.21
+_LONGEST_GAP_S = 0.21  # Joints are interpolated over a gap up to that of 5 frames a second.
 # A hidden joint is a guess, but a fair one.
 _LEAST_CONFIDENCE = 0.3
 

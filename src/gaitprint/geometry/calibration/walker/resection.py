@@ -13,14 +13,14 @@ from gaitprint.core.camera import Camera, Rig
 from gaitprint.geometry.calibration.walker.clocks import TICK_S, Ticks, lags_within_reach, shared_ticks, whitening
 from gaitprint.geometry.calibration.walker.joints import Joints, triangulated
 
-# In statures: the usual error of the middle of two joints.
-_NOISE = 0.02
+# The usual error of the middle of two joints.
+_JOINT_NOISE_STATURES = 0.02
 # Nearer than this, an offset is the same answer; the nearest false one is a step away.
 _SAME_OFFSET_S = 0.3
 # Sight lines that cross at less than about 20 degrees don't fix a point.
 _LEAST_CROSSING = 0.03
 # Half a lap on, a figure of eight is its own mirror image, which no camera sees. This is worse than any true misfit.
-_MIRRORED = 20.0
+_MIRRORED_COST = 20.0
 
 
 def clock_margins(rig: Rig, seen: Sequence[Joints], offsets_s: Floats, *, posed: bool) -> Floats:
@@ -55,9 +55,8 @@ def _in_space(rig: Sequence[Camera], seen: Sequence[Joints], times_s: Floats) ->
     ticks = [Ticks.of(*one) for one in zip(rig, seen, times_s, strict=True)]
     rays, confidence = np.array([one.middles for one in ticks]), np.array([one.confidence for one in ticks])
     seeing = (confidence > 0)[..., None] * rays
-    crossing = 1 - np.linalg.eigvalsh(np.einsum("ctji,ctjk->tjik", seeing, seeing))[..., -1] / (confidence > 0).sum(
-        axis=0
-    ).clip(1)
+    viewers = (confidence > 0).sum(axis=0).clip(1)
+    crossing = 1 - np.linalg.eigvalsh(np.einsum("ctji,ctjk->tjik", seeing, seeing))[..., -1] / viewers
     centres_m = np.array([camera.centre_m for camera in rig])[:, None, None]
     return triangulated(centres_m, rays, confidence), np.sort(confidence, axis=0)[-2] * (crossing > _LEAST_CROSSING)
 
@@ -79,10 +78,12 @@ def _misfit(points_m: Floats, confidence: Floats, own: Ticks, lag: int, known: C
         drawn = points @ matrix.T
         missed = np.cross(drawn, rays)
         errors = (
-            np.vecdot(missed, missed) / np.vecdot(drawn, drawn) / (_NOISE * own.statures_rad[ticks + lag, None]) ** 2
+            np.vecdot(missed, missed)
+            / np.vecdot(drawn, drawn)
+            / (_JOINT_NOISE_STATURES * own.statures_rad[ticks + lag, None]) ** 2
         )
     if np.linalg.det(matrix[:, :3]) * (np.vecdot(drawn, rays) * confidence).sum() < 0:
-        return _MIRRORED
+        return _MIRRORED_COST
     return float((np.log1p(errors) * confidence).sum() / (confidence.sum() + 1e-9))
 
 

@@ -24,10 +24,11 @@ WHAT_TO_FILM = "film one person, whole in every camera, who walks a figure of ei
 _CLEAR_MARGIN = 1.2
 # Sound fits leave up to 0.016.
 _WORST_ERROR_STATURES = 0.025
-_WORST_TURN_DOUBT_DEG, _WORST_FOCAL_DOUBT = 2.0, 0.08
-_ROUGH_FOCAL_DOUBT, _ROUGH_TILT_DEG = 0.04, 1.2
-_LEAST_SHARED_S = 0.8
-_STATURES_M = (1.0, 2.2)
+# Standard errors above which a rig is refused, and above which it gets a warning. Those of focal lengths are shares.
+_WORST_TURN_STD_DEG, _WORST_FOCAL_STD = 2.0, 0.08
+_ROUGH_FOCAL_STD, _ROUGH_TILT_DEG = 0.04, 1.2
+_LEAST_SHARED_S = 0.8  # Of the walker in two views at once: the fewest ticks that the clocks are fitted on.
+_STATURES_M = (1.0, 2.2)  # Outside these, the rig is more likely in another unit.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +42,11 @@ class RigRecording:
 
 @dataclass(frozen=True, eq=False)
 class WalkerRig:
-    """The cameras on the floor, the adjustment that gave them."""
+    """The cameras on the floor, the adjustment that gave them, and the standard error of the floor's tilt."""
 
     rig: Rig
     fit: Adjusted
-    tilt_doubt_deg: float
+    tilt_std_deg: float
 
 
 def rig_from_walker(
@@ -72,8 +73,8 @@ def rig_from_walker(
     found = on_the_floor(fit, walks)
     if not np.isfinite(found.stature) or min(camera.centre_m[2] for camera in found.rig) <= 0:
         raise InputError(source, "the cameras don't show one whole person on a floor below them", WHAT_TO_FILM)
-    if found.tilt_doubt_deg > _ROUGH_TILT_DEG:
-        doubt = f"the floor's tilt is unsure by {found.tilt_doubt_deg:.1f} degrees"
+    if found.tilt_std_deg > _ROUGH_TILT_DEG:
+        doubt = f"the floor's tilt is unsure by {found.tilt_std_deg:.1f} degrees"
         warn("calibration", source, f"{doubt}, as the walker covers little of it")
     keeps_scale = known == "poses" and stature_m is None
     if keeps_scale and not _STATURES_M[0] < found.stature < _STATURES_M[1]:
@@ -82,7 +83,7 @@ def rig_from_walker(
     rig = moved(found.rig, np.eye(3), np.zeros(3), 1 if keeps_scale else (stature_m or USUAL_STATURE_M) / found.stature)
     measured = stature_m is not None or (keeps_scale and all(camera.to_scale for camera in cameras))
     rig = tuple(replace(camera, floor=True, to_scale=measured) for camera in rig)
-    return WalkerRig(rig, fit, found.tilt_doubt_deg)
+    return WalkerRig(rig, fit, found.tilt_std_deg)
 
 
 def _on_one_clock(cameras: Rig, recordings: Sequence[RigRecording], known: Known) -> tuple[list[RigRecording], Floats]:
@@ -131,10 +132,10 @@ def _check_fit(fit: Adjusted, source: str, *, posed: bool) -> None:
         likely = "the rig file doesn't fit this footage" if posed else "it moved, or follows someone else"
         cause = f"camera {names[errors.argmax()]} disagrees with the others about the walker's joints: perhaps {likely}"
         raise InputError(source, cause, f"keep the cameras still, and {WHAT_TO_FILM}")
-    doubts = np.maximum(fit.turn_doubts_deg / _WORST_TURN_DOUBT_DEG, fit.focal_doubts / _WORST_FOCAL_DOUBT)
+    doubts = np.maximum(fit.turn_stds_deg / _WORST_TURN_STD_DEG, fit.focal_stds / _WORST_FOCAL_STD)
     if doubts.max() > 1:
         cause = f"the walker covers too little of the view of camera {names[doubts.argmax()]} to fix it"
         raise InputError(source, cause, WHAT_TO_FILM)
-    if (doubt := fit.focal_doubts.max()) > _ROUGH_FOCAL_DOUBT:
-        unsure = f"the focal length and distance of camera {names[fit.focal_doubts.argmax()]} are unsure by {doubt:.0%}"
+    if (doubt := fit.focal_stds.max()) > _ROUGH_FOCAL_STD:
+        unsure = f"the focal length and distance of camera {names[fit.focal_stds.argmax()]} are unsure by {doubt:.0%}"
         warn("calibration", source, f"{unsure}; a walk over more of the floor would mend that")

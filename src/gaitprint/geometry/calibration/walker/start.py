@@ -12,12 +12,13 @@ from gaitprint.geometry.calibration.walker.priors import USUAL_STATURE_M
 
 # The model overstates depth.
 _DEPTH_WEIGHT = 0.6
+_TICK_S = 0.05  # Between the instants that are compared: about ten a step.
 
 
 def rough_poses(lenses: Rig, walks: Sequence[Sequence[Joints]], offsets_s: Floats) -> Rig:
     """Each camera in turn is placed where its body best covers that of the cameras before it (Kabsch 1976)."""
     times = [
-        np.arange(-max(at), max(one.times_s[-1] for one in seen) - min(at), 0.05)
+        np.arange(-max(at), max(one.times_s[-1] for one in seen) - min(at), _TICK_S)
         for seen, at in zip(walks, offsets_s, strict=True)
     ]
     bodies, confidences = [], []

@@ -10,20 +10,25 @@ from gaitprint.core.arrays import Floats
 from gaitprint.core.camera import Camera
 from gaitprint.geometry.calibration.walker.priors import FOCAL_SPREAD
 
-TILT, ROLL, ZOOM, BEND, HEIGHT, STOOP = range(6)
+TILT, ROLL, ZOOM, DISTORTION, HEIGHT, STOOP = range(6)
 """The unknowns: two angles, the logarithm of a zoom, a distortion, the camera's height in metres, and the walker's
 forward lean."""
+# The priors' means and standard deviations, which span phones on a table and cameras on a ceiling.
 _USUAL = np.array([np.radians(12), 0, 0, -0.05, 2.2, 0.05])
 _SPREADS = np.array([np.radians(18), np.radians(3), FOCAL_SPREAD, 0.1, 2.0, 0.05])
-_NUDGE = 1e-4
-_ROUNDS = 12
+_NUDGE = 1e-4  # Of each unknown, for its derivative.
+# Steps are measured in the priors' spreads. From half of the rounds on they are halved, so that they can't oscillate.
+_ROUNDS, _LARGEST_STEP, _SETTLED_STEP = 12, 0.7, 0.01
+# An outlier is off by so many usual errors, and by as many times this quantile of all: far from the answer, none is.
+_OUTLIER_ERRORS, _BULK_QUANTILE = 2, 0.8
+_LEAST_STEP_M = 1e-3  # It gives someone who stands a direction.
 # The usual errors of one step's means: of the feet's level, the lean, the logarithm of the pace, and the heading.
 _LEVEL_NOISE_M, _LEAN_NOISE_RAD, _PACE_NOISE, _FACING_NOISE_RAD = 0.015, 0.025, 0.3, 0.2
 # As shares: how steps differ between people, and statures between passes of one person and of several.
 _USUAL_STEP_M, _STEP_SPREAD, _OWN_STATURE_SPREAD, _STATURE_SPREAD = 0.68, 0.2, 0.005, 0.055
 # From this lean on, a turn moves head and feet by more than their usual errors.
 _TURNING_RAD = 0.03
-_LOWEST_CAMERA_M = 0.2
+_LOWEST_CAMERA_M = 0.2  # Sight lines from any lower hardly meet the floor.
 # The acceleration of gravity, in metres and the usual time of a step.
 _GRAVITY = 9.81 * 0.55**2
 
@@ -57,9 +62,9 @@ class Upright:
     """
 
     camera: Camera
-    focal_doubt: float
-    tilt_doubt_deg: float
-    height_doubt: float
+    focal_std: float
+    tilt_std_deg: float
+    height_std: float
     misfit: float
 
 
@@ -71,7 +76,7 @@ def _camera(lens: Camera, unknowns: Floats) -> Camera:
     matrix, distortions = lens.matrix.astype(float), lens.distortions.astype(float)
     matrix[[0, 1], [0, 1]] *= np.exp(unknowns[ZOOM])
     # With the square as its second coefficient, a lens never folds back.
-    distortions[:2] += unknowns[BEND], unknowns[BEND] ** 2
+    distortions[:2] += unknowns[DISTORTION], unknowns[DISTORTION] ** 2
     translation_m = -rotation[:, 2] * unknowns[HEIGHT]
     return replace(
         lens, to_scale=False, matrix=matrix, distortions=distortions, rotation=rotation, translation_m=translation_m
@@ -100,7 +105,7 @@ def fit_upright(
         Whether their leans hold the walker's own forward lean.
     """
     usual, spreads = _USUAL.copy(), _SPREADS.copy()
-    fixed = [ZOOM, BEND] * lens_known + [STOOP] * (not stoops)
+    fixed = [ZOOM, DISTORTION] * lens_known + [STOOP] * (not stoops)
     usual[fixed], spreads[fixed] = 0, 1e-9
     stature_spread = _OWN_STATURE_SPREAD if one_person else _STATURE_SPREAD
 
@@ -111,23 +116,23 @@ def fit_upright(
     unknowns = usual
     for number in range(_ROUNDS):
         plain, confidence = errors(unknowns)
-        # Far from the answer, no error is an outlier.
         found = plain * confidence
-        weights = 1 / np.sqrt(1 + (found / max(2, 2 * np.quantile(np.abs(found), 0.8))) ** 2)
+        limit = _OUTLIER_ERRORS * max(1, np.quantile(np.abs(found), _BULK_QUANTILE))
+        weights = 1 / np.sqrt(1 + (found / limit) ** 2)
         nudged = np.array([errors(one)[0] for one in unknowns + _NUDGE * np.eye(len(usual))])
-        slopes = (nudged - plain) * confidence * weights / _NUDGE
-        covariance = np.linalg.inv(slopes @ slopes.T + np.diag(spreads**-2))
-        change = -covariance @ (slopes @ (found * weights) + (unknowns - usual) / spreads**2)
+        jacobian = (nudged - plain) * confidence * weights / _NUDGE
+        covariance = np.linalg.inv(jacobian @ jacobian.T + np.diag(spreads**-2))
+        change = -covariance @ (jacobian @ (found * weights) + (unknowns - usual) / spreads**2)
         largest = np.abs(change / _SPREADS).max()
-        unknowns = unknowns + change / max(largest / 0.7, 1) * (1 if number < 6 else 0.5)
+        unknowns = unknowns + change / max(largest / _LARGEST_STEP, 1) * (1 if number < _ROUNDS / 2 else 0.5)
         unknowns[HEIGHT] = max(unknowns[HEIGHT], _LOWEST_CAMERA_M)
-        if largest < 0.01:
+        if largest < _SETTLED_STEP:
             break
-    doubts = np.sqrt(covariance.diagonal())
-    tilt_doubt_deg = float(np.degrees(np.hypot(doubts[TILT], doubts[ROLL])))
+    stds = np.sqrt(covariance.diagonal())
+    tilt_std_deg = float(np.degrees(np.hypot(stds[TILT], stds[ROLL])))
     misfit = float(np.sqrt(np.mean(found**2)))
     return Upright(
-        _camera(lens, unknowns), float(doubts[ZOOM]), tilt_doubt_deg, float(doubts[HEIGHT] / unknowns[HEIGHT]), misfit
+        _camera(lens, unknowns), float(stds[ZOOM]), tilt_std_deg, float(stds[HEIGHT] / unknowns[HEIGHT]), misfit
     )
 
 
@@ -145,7 +150,7 @@ def _errors(geometry: PassGeometry, unknowns: Floats, stature_spread: float) -> 
     feet_m, steps = means @ geometry.feet_m, means @ geometry.steps + 1e-6 * np.arange(len(means))
     place = feet_m[:, 0] + 1j * feet_m[:, 1]
     velocity = np.gradient(place, steps)
-    pace, leftwards = np.abs(velocity) + 1e-3, 1j * place / np.abs(place)
+    pace, leftwards = np.abs(velocity) + _LEAST_STEP_M, 1j * place / np.abs(place)
     banking = np.gradient(velocity, steps) / _GRAVITY
     leaning = unknowns[STOOP] * velocity / pace + banking
     level_m, paces = feet_m[:, 2].mean(), np.log(pace)
