@@ -1,12 +1,15 @@
 """A rig's footage as meshes and a turntable video."""
 
 import os
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from gaitprint.core.errors import UsageError
+import numpy as np
+
+from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.parallel import parallel_map
 from gaitprint.core.reading import ReadOptions
 from gaitprint.core.runs import Hulls
@@ -15,6 +18,8 @@ from gaitprint.formats.destinations import new_folder, writing
 from gaitprint.formats.video_writer import write_video
 from gaitprint.geometry.meshes import hull_mesh
 from gaitprint.intake.hull_walks import read_hulls
+from gaitprint.motion.hull_gait import hull_gait
+from gaitprint.motion.tight_hulls import tight_hulls
 from gaitprint.reports.turntable import FPS, turntable
 
 MeshFormat = Literal["glb", "ply"]
@@ -80,7 +85,8 @@ def reconstruct(
     Notes
     -----
     The shape is a visual hull [1]_ [2]_: all that lies inside every camera's silhouette. It has no hollows, and few
-    cameras make it fatter than the subject.
+    cameras make it fatter than the subject. A walker's hulls are then tightened with their other steps, as they are for
+    matching.
 
     References
     ----------
@@ -93,6 +99,10 @@ def reconstruct(
         raise UsageError("writing meshes needs trimesh: install gaitprint[mesh]")
     folder = new_folder(out)
     walk = read_hulls(source, options, person=person)
+    if person:
+        # A subject who doesn't walk has no other steps to be tightened with.
+        with suppress(InputError):
+            walk = replace(walk, hulls=tight_hulls(walk, hull_gait(walk), np.arange(len(walk))))
     digits = max(4, len(str(len(walk))))
     meshes = [folder / f"hull-{index + 1:0{digits}}.{mesh_format}" for index in range(len(walk))]
     jobs = [(walk.hulls.take([index]), path) for index, path in enumerate(meshes)]

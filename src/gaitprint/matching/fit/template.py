@@ -10,6 +10,7 @@ from gaitprint.core.runs import Hulls
 from gaitprint.core.walk import HullWalk
 from gaitprint.geometry.projection import floor_poses
 from gaitprint.motion.hull_gait import hull_gait
+from gaitprint.motion.tight_hulls import tight_hulls
 
 PHASES = 32
 STATURE_M = 1.7
@@ -50,7 +51,7 @@ def template_arrays(walk: HullWalk) -> Arrays:
     phases = (np.arange(PHASES) / PHASES + (0 if gait.left_foot_passes[cycle[0]] else 0.5)) % 1
     frames = gait.frames_at(np.interp(phases, [0, 0.5, 1], gait.mid_stance_times[cycle]))
     kept, hull_of_phase = np.unique(frames, return_inverse=True)
-    hulls = walk.hulls.take(kept)
+    hulls = tight_hulls(walk, gait, kept)
     to_body = np.tile(np.eye(4), (PHASES, 1, 1))
     to_body[:, :3] = floor_poses(gait.floor_m[frames], (0, 0), -gait.heading_rad[frames]) * (STATURE_M / gait.stature_m)
     to_body[:, 2, 3] -= PIVOT_M
