@@ -3,11 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gaitprint.core.runs import Hulls
-from gaitprint.core.walk import HullWalk, Origin
+from gaitprint.core.reading import ReadOptions
+from gaitprint.core.walk import Origin
 from gaitprint.geometry.agreement import coverage
-from gaitprint.geometry.carving import Carver
 from gaitprint.geometry.projection import project_hulls
+from gaitprint.geometry.synchronisation import View
+from gaitprint.intake.hull_walks import carve_footage
+from gaitprint.intake.rig_footage import RigFootage
 from gaitprint.motion.hull_gait import hull_gait
 from gaitprint.motion.tight_hulls import tight_hulls
 from gaitprint.simulation import TUNNEL_HEADING_DEG, Person, Route, perform, probe_cameras, silhouettes, tunnel_rig
@@ -18,10 +20,9 @@ STRAIGHT = Route(heading_deg=TUNNEL_HEADING_DEG, length_m=3.5)
 
 
 def carved(performance):
-    times, carver = performance.frame_times(25), Carver(THREE, voxel_m=0.015)
-    views = [silhouettes(performance, camera, times) for camera in THREE]
-    hulls = Hulls.from_runs([carver.carve([view.frame(i) for view in views]) for i in range(len(times))], 0.015)
-    walk = HullWalk(hulls, times, True, Origin(performance.name), THREE)
+    times = performance.frame_times(25)
+    views = [View(camera, silhouettes(performance, camera, times), times) for camera in THREE]
+    walk = carve_footage(RigFootage(views, True, Origin(performance.name), {}), ReadOptions(rig=THREE, voxel_m=0.015))
     return walk, np.arange(len(walk) // 3, 2 * len(walk) // 3, 3)
 
 

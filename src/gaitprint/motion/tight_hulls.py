@@ -19,12 +19,15 @@ from gaitprint.core.runs import Hulls, Runs, draw_runs
 from gaitprint.core.walk import HullWalk
 from gaitprint.geometry.projection import floor_poses, project_runs
 from gaitprint.motion.gait import Gait, regular_steps
+from gaitprint.motion.kalman import smooth_path
 
 # More cameras than this leave little to take away, and the work grows with their number.
 _MOST_CAMERAS = 8
 # Two strides either way: further off, the walk has often changed.
 _STEPS_EACH_WAY = 4
-# A step that is slower than this share of the frame's own is a start, a stop or a sharp turn, with other poses.
+# Phantom arms make a fat hull's centre lurch with each step, so steps are laid over each other by a smoother path.
+_PATH_LAG_STEPS = 0.5
+# Of two steps, one that has under this share of the other's speed is a start, a stop or a sharp turn, with other poses.
 _LEAST_SPEED_SHARE = 0.7
 # A voxel that lies this much further outside a step's silhouettes is e times less likely: about a mask's error.
 _MISFIT_SCALE_M = 0.01
@@ -74,9 +77,13 @@ def _like_frames(gait: Gait, frame: int) -> Iterator[tuple[int, bool]]:
         return
     counts, steps = np.arange(len(keys)), np.setdiff1d(np.arange(-_STEPS_EACH_WAY, _STEPS_EACH_WAY + 1), 0)
     times = np.interp(np.interp(time, keys, counts) + steps, counts, keys, left=np.nan, right=np.nan)
-    interval, speeds = np.median(np.diff(gait.times)), np.gradient(gait.travelled_m, gait.times)
+    interval = np.median(np.diff(gait.times))
+    around = gait.times + np.array([[-0.5], [0.5]]) * gait.step_period
+    speeds = np.ptp(np.interp(around, gait.times, gait.travelled_m), axis=0)
+    speeds /= np.ptp(around.clip(gait.times[0], gait.times[-1]), axis=0)
     for step, then, other in zip(steps, times, gait.frames_at(times), strict=True):
-        if abs(gait.times[other] - then) < interval and speeds[other] > _LEAST_SPEED_SHARE * speeds[frame]:
+        slower, faster = sorted(speeds[[frame, other]])
+        if abs(gait.times[other] - then) < interval and slower > _LEAST_SPEED_SHARE * faster:
             yield int(other), bool(step % 2)
 
 
@@ -103,8 +110,9 @@ class _Views:
         for index, camera in enumerate(walk.rig):
             pixels = camera.project(middles_m)
             self.usable[:, index] &= ((pixels >= 0) & (pixels < camera.size)).all(axis=1)
+        floor_m, velocity = smooth_path(gait.times, gait.floor_m, _PATH_LAG_STEPS * gait.step_period)
         self._to_body = np.tile(np.eye(4), (len(walk), 1, 1))
-        self._to_body[:, :3] = floor_poses(gait.floor_m, (0, 0), -gait.heading_rad)
+        self._to_body[:, :3] = floor_poses(floor_m, (0, 0), -np.angle(velocity @ [1, 1j]))
         self._misfits = lru_cache(_FRAMES_KEPT)(self._draw_misfits)
 
     def tightened(self, frame: int) -> Runs:
