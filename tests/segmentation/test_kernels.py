@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,7 @@ from gaitprint.core.runs import Silhouettes, draw_runs, mask_runs
 from gaitprint.intake.track_measurements import mask_changes
 from gaitprint.segmentation.cut import minimum_cut
 from gaitprint.segmentation.figures import connected_pieces
+from gaitprint.segmentation.resampling import resample
 
 randoms = st.integers(0, 10**6).map(np.random.default_rng)
 
@@ -23,19 +25,35 @@ def test_pieces_are_scipys(random):
 
 
 @given(randoms)
-def test_the_cut_is_as_cheap_as_scipys_maximum_flow(random):
-    rows, width = 9, 11
-    count, steps = rows * width, (1, -1, width, -width)
-    excess = np.pad(random.integers(-20, 40, (rows - 2, width - 2)), 1, constant_values=-1000).ravel().astype(np.int32)
-    links = random.integers(0, 25, (4, count)).astype(np.int32)
+def test_the_cut_is_nearly_as_cheap_as_scipys_maximum_flow(random):
+    rows, width = random.integers(6, 45, 2)
+    count, blobs = rows * width, 1500 * ndimage.gaussian_filter(random.normal(size=(rows, width)), 3)
+    gains = np.pad((blobs + random.normal(50, 200, blobs.shape))[1:-1, 1:-1], 1, constant_values=-8000).astype(int)
+    links = random.integers(30, 400, (2, rows, width))
     graph = lil_array((count + 2, count + 2), dtype=np.int32)
-    graph[count, :count], graph[:count, count + 1] = np.maximum(excess, 0), np.maximum(-excess, 0)
-    for pixel in np.flatnonzero(excess > -1000):
-        for side, step in enumerate(steps):
-            graph[pixel, pixel + step] = links[side, pixel]
-    chosen = np.append(minimum_cut(excess, links, width), [1, 0]) > 0
-    cost = graph.toarray()[chosen][:, ~chosen].sum()
-    assert cost == csgraph.maximum_flow(graph.tocsr(), count, count + 1).flow_value
+    graph[count, :count], graph[:count, count + 1] = np.maximum(gains, 0).ravel(), np.maximum(-gains, 0).ravel()
+    for step, link in zip((1, width), links.reshape(2, -1), strict=True):
+        pixels = np.arange(count - step)
+        graph[pixels, pixels + step] = graph[pixels + step, pixels] = link[:-step]
+    graph = graph.tocsr()
+    grid, cheapest = np.array([gains, *links], np.int16), csgraph.maximum_flow(graph, count, count + 1).flow_value
+    for cut, slack in ((minimum_cut(grid), 1.1), (minimum_cut(grid, sweeps=100), 1.02)):
+        chosen = np.append(cut, [1, 0]) > 0
+        assert graph[chosen][:, ~chosen].sum() <= slack * cheapest
+
+
+@given(randoms)
+def test_resampling_is_opencvs(random):
+    size, (left, top) = random.integers(3, 100, 2), random.integers(0, 20, 2)
+    plane = ndimage.gaussian_filter(random.uniform(0, 255, random.integers(5, 120, 2)), 1).astype(np.uint8)
+    zoom, roll, (gain, offset) = *random.normal(0, 0.004, 2), random.normal([1, 0], [0.1, 10])
+    warp = np.array([[1 + zoom, roll, random.normal(0, 8)], [-roll, 1 + zoom, random.normal(0, 8)], [0, 0, 1]])
+    resample(plane, warp, 0, left, top, np.array([gain, offset]), result := np.empty(size[::-1], np.uint8))
+    matrix, flags = (warp @ [[1, 0, left], [0, 1, top], [0, 0, 1]])[:2], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    truth = cv2.warpAffine(plane.astype(np.float32), matrix, size, None, flags, cv2.BORDER_REPLICATE)
+    errors = np.abs(result - (gain * truth + offset).clip(0, 255))
+    assert errors.mean() < 0.6
+    assert errors.max() < 8
 
 
 @given(randoms)

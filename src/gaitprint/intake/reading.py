@@ -18,8 +18,8 @@ from gaitprint.motion.period import step_period
 from gaitprint.motion.walking import check_walking
 from gaitprint.segmentation.camera_motion import is_hand_held
 from gaitprint.segmentation.given_masks import GivenMasks
-from gaitprint.segmentation.steadiness import PANNING, UnsteadyError
-from gaitprint.segmentation.stirring import opening_thumbnails, someone_stirs
+from gaitprint.segmentation.panning import PANNING, UnsteadyError
+from gaitprint.segmentation.standing import first_thumbnails, someone_stands
 from gaitprint.segmentation.subtraction import METHODS
 from gaitprint.segmentation.tracking import NOMINAL_FPS
 
@@ -139,28 +139,28 @@ def refusal_of(readings: Sequence[Reading]) -> InputError:
     plain = [one for one in readings if one.segmenter.name in (*METHODS, GivenMasks.NAME)]
     knowing = [one for one in readings if one not in plain]
     if seen := [one.refusal for one in knowing if one.refusal is not NO_ONE]:
-        return InputError(footage.name, *_looked_at_again(footage, seen[0], stirring=False))
+        return InputError(footage.name, *_looked_at_again(footage, seen[0], standing=False))
     if knowing and (not plain or plain[0].missed_people or plain[0].refusal is NO_ONE):
         nothing = _NO_ONE_SEEN if knowing[0].segmenter.name == "person" else (NO_ONE.cause, NO_ONE.remedy)
         unread = None if plain else knowing[0].unread
         refusal = Refusal(*(unread or nothing), fleeting=True)
-        return InputError(footage.name, *_looked_at_again(footage, refusal, stirring=False))
+        return InputError(footage.name, *_looked_at_again(footage, refusal, standing=False))
     if plain[0].segmenter.name == GivenMasks.NAME:
-        return InputError(footage.name, *_looked_at_again(footage, plain[0].refusal, stirring=True))
+        return InputError(footage.name, *_looked_at_again(footage, plain[0].refusal, standing=True))
     # Under a camera that moves, what subtraction takes itself to have seen means nothing.
     if plain[0].missed_people or (not knowing and is_hand_held(footage)):
         cause = PANNING[0] if plain[0].missed_people else _HAND_HELD
         remedy = PANNING[1] if find_model() else f"{HOW_TO_GET}; or pick a steady part with --start and --end"
         return InputError(footage.name, cause, remedy)
-    return InputError(footage.name, *_looked_at_again(footage, plain[0].refusal, stirring=not knowing))
+    return InputError(footage.name, *_looked_at_again(footage, plain[0].refusal, standing=not knowing))
 
 
-def _looked_at_again(footage: Footage, refusal: Refusal, *, stirring: bool) -> tuple[str, str]:
-    """Where the tracks say little, the opening seconds may show too low a rate, or someone `stirring`."""
+def _looked_at_again(footage: Footage, refusal: Refusal, *, standing: bool) -> tuple[str, str]:
+    """Where the tracks say little, the first seconds may show too low a rate, or someone `standing`."""
     if refusal.fleeting:
-        times, pictures = opening_thumbnails(footage.frames(), 1 if footage.timed else NOMINAL_FPS)
+        times, pictures = first_thumbnails(footage.frames(), 1 if footage.timed else NOMINAL_FPS)
         if footage.timed and len(times) > 1 and (slow := too_slow(float(np.median(np.diff(times))))):
             return slow
-        if stirring and someone_stirs(pictures):
+        if standing and someone_stands(pictures):
             return STANDING
     return refusal.cause, refusal.remedy

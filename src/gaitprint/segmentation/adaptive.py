@@ -3,28 +3,29 @@
 from collections.abc import Generator, Iterator
 from itertools import chain, dropwhile, islice
 
-import numpy as np
-
 from gaitprint.core.footage import Footage, Frame
 from gaitprint.core.notices import warn
 from gaitprint.core.runs import Runs
-from gaitprint.segmentation.opening import Survey
-from gaitprint.segmentation.pyramid import Pyramid
-from gaitprint.segmentation.scene import Scene
-from gaitprint.segmentation.steadiness import PANNING, UnsteadyError
+from gaitprint.segmentation.background_model import NO_RUNS, BackgroundModel
+from gaitprint.segmentation.empty_scene import BackgroundEstimator
+from gaitprint.segmentation.panning import PANNING, UnsteadyError
 from gaitprint.segmentation.tracking import NOMINAL_FPS
 
+# Long enough for a walker to leave the place where they began.
 _LOOK_AHEAD_S = 5.0
 _MOST_HELD_PIXELS = 50_000_000
 _MOST_HELD_FRAMES = 1500
 _MOST_EMPTY_FRAMES = 100
-# Small frames are always surveyed, which also rids the background of the walker's approaching shadow.
+# Small frames are always looked ahead in, which also rids the background of the walker's approaching shadow.
 _CHEAP_FRAME_PIXELS = 640 * 480
+# Someone shows faintly for this long before they are noticed.
 _HOLD_BACK_S = 0.2
+# A camera that rests for less is still moving.
 _SHORTEST_SCENE_S = 0.7
 # In half widths of the picture.
 _AT_REST = 0.05
-_NOTHING = np.empty((0, 3), np.int16)
+# Something has come into view once its mask has a run for every so many rows of the frame.
+_ROWS_PER_RUN = 40
 
 Segmented = tuple[Frame, Runs]
 
@@ -36,21 +37,21 @@ def adaptive(footage: Footage, frames: Iterator[Frame], empty: Iterator[Frame] |
         UnsteadyError: At the end, if the picture was never still enough to find a scene in, for most of the time.
     """
     stream = _Stream(footage, frames)
-    scene = None if empty is None else _scene_of(empty)
+    model = None if empty is None else _model_of(empty)
     while first := stream.peek():
-        scene = scene or (yield from stream.find_scene(first))
-        if scene:
-            yield from stream.watch(scene)
-        scene = None
+        model = model or (yield from stream.find_background(first))
+        if model:
+            yield from stream.segment(model)
+        model = None
     stream.judge_camera()
 
 
-def _scene_of(empty: Iterator[Frame]) -> Scene:
+def _model_of(empty: Iterator[Frame]) -> BackgroundModel:
     first = next(empty)
-    survey = Survey(first)
+    estimator = BackgroundEstimator(first)
     for frame in chain([first], islice(empty, _MOST_EMPTY_FRAMES)):
-        survey.add(frame)
-    return survey.empty_scene(known_empty=True)
+        estimator.add(frame)
+    return estimator.model(known_empty=True)
 
 
 class _Stream:
@@ -67,35 +68,36 @@ class _Stream:
         self._put_back += [frame] if frame else []
         return frame
 
-    def find_scene(self, first: Frame) -> Generator[Segmented, None, Scene | None]:
+    def find_background(self, first: Frame) -> Generator[Segmented, None, BackgroundModel | None]:
         """Until something moves, the first frame will do. If that comes in from outside, the frame was empty."""
-        scene, held = Scene(first), list[Frame]()
+        model, held = BackgroundModel(first), list[Frame]()
         for frame in iter(self._next, None):
             held.append(frame)
-            view = scene.view(Pyramid(frame))
-            runs = _NOTHING if view.camera_moved else scene.foreground(view)
-            if len(runs) > frame.size[1] // 40 or view.camera_moved or view.displacement > _AT_REST:
+            difference = model.difference(frame)
+            runs = NO_RUNS if difference.camera_moved else model.foreground(difference)
+            unsteady = difference.camera_moved or difference.displacement > _AT_REST
+            if unsteady or len(runs) > frame.size[1] // _ROWS_PER_RUN:
                 self._put_back += held[::-1]
                 cheap = frame.luma.size <= _CHEAP_FRAME_PIXELS
                 if held[0] is not first and _at_rim(runs, frame.size) and not cheap:
-                    return scene
+                    return model
                 return (yield from self._look_ahead(held[0]))
-            scene.learn(view, runs, self._time_s(frame))
+            model.update(difference, runs, self._time_s(frame))
             while self._time_s(frame) - self._time_s(held[0]) > _HOLD_BACK_S and len(held) > 2:
                 self._frames += 1
-                yield held.pop(0), _NOTHING
+                yield held.pop(0), NO_RUNS
         self._put_back += held[::-1]
-        return scene
+        return model
 
-    def watch(self, scene: Scene) -> Iterator[Segmented]:
+    def segment(self, model: BackgroundModel) -> Iterator[Segmented]:
         """Segment until the camera moves."""
         for frame in iter(self._next, None):
-            view = scene.view(Pyramid(frame))
-            if view.camera_moved:
+            difference = model.difference(frame)
+            if difference.camera_moved:
                 yield from self._moving([frame])
                 return
-            runs = scene.foreground(view)
-            scene.learn(view, runs, self._time_s(frame))
+            runs = model.foreground(difference)
+            model.update(difference, runs, self._time_s(frame))
             self._frames += 1
             yield frame, runs
 
@@ -111,13 +113,13 @@ class _Stream:
             f"the camera moved or the light changed at {moment}; only steady parts are used",
         )
 
-    def _look_ahead(self, first: Frame) -> Generator[Segmented, None, Scene | None]:
-        """Survey the next seconds, and go back. Frames too large to hold for so long are decoded again, once."""
-        survey, held, overflowed = Survey(first), list[Frame](), False
+    def _look_ahead(self, first: Frame) -> Generator[Segmented, None, BackgroundModel | None]:
+        """Estimate the background from the next seconds, and go back. Frames too large to hold are decoded again."""
+        estimator, held, overflowed = BackgroundEstimator(first), list[Frame](), False
         for frame in iter(self._next, None):
             held += [] if overflowed else [frame]
             elapsed_s = self._time_s(frame) - self._time_s(first)
-            if not survey.add(frame):
+            if not estimator.add(frame):
                 if elapsed_s < _SHORTEST_SCENE_S and not overflowed:
                     yield from self._moving(held)
                     return None
@@ -131,12 +133,12 @@ class _Stream:
             self._source = dropwhile(lambda frame: frame.time < first.time, self._footage.frames())
             self._put_back, self._may_restart = [], False
         self._put_back += held[::-1]
-        return survey.empty_scene()
+        return estimator.model()
 
     def _moving(self, frames: list[Frame]) -> Iterator[Segmented]:
         self._first_move = frames[-1].time if self._first_move is None else self._first_move
         self._moving_frames, self._frames = self._moving_frames + len(frames), self._frames + len(frames)
-        return ((frame, _NOTHING) for frame in frames)
+        return ((frame, NO_RUNS) for frame in frames)
 
     def _next(self) -> Frame | None:
         return self._put_back.pop() if self._put_back else next(self._source, None)

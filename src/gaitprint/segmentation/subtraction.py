@@ -13,7 +13,7 @@ from gaitprint.core.tracks import Segmenter, Track, UnreadError
 from gaitprint.formats.footage import open_footage
 from gaitprint.segmentation.adaptive import adaptive
 from gaitprint.segmentation.figures import figures_in
-from gaitprint.segmentation.steadiness import PANNING, Steadiness
+from gaitprint.segmentation.panning import PANNING, PanDetector
 from gaitprint.segmentation.theses import mixture, normalised_colour
 from gaitprint.segmentation.tracking import follow
 
@@ -36,26 +36,26 @@ class Subtraction(Segmenter):
 
     def tracks(self, footage: Footage) -> Iterator[Track]:
         """Tracks wait while the camera wanders, as that may turn out to be a slow pan."""
-        steadiness, waiting = Steadiness(timed=footage.timed), deque[Track]()
-        frames = ((frame, figures_in(runs)) for frame, runs in self._segmented(footage, steadiness))
+        pans, waiting = PanDetector(timed=footage.timed), deque[Track]()
+        frames = ((frame, figures_in(runs)) for frame, runs in self._segmented(footage, pans))
         for track in follow(frames, timed=footage.timed, confirm=self._confirm):
             waiting.append(track)
-            while waiting and steadiness.settled(waiting[0].detections[-1].time):
-                yield replace(waiting.popleft(), camera_moves=steadiness.spans)
-        yield from (replace(track, camera_moves=steadiness.spans) for track in waiting)
-        if steadiness.moved():
+            while waiting and pans.settled(waiting[0].detections[-1].time):
+                yield replace(waiting.popleft(), camera_moves=pans.spans)
+        yield from (replace(track, camera_moves=pans.spans) for track in waiting)
+        if pans.moved():
             raise UnreadError(footage.name, *PANNING)
 
     def foreground(self, footage: Footage) -> Iterator[tuple[float, Runs]]:
-        steadiness = Steadiness(timed=footage.timed)
-        yield from ((frame.time, runs) for frame, runs in self._segmented(footage, steadiness))
-        if steadiness.moved():
+        pans = PanDetector(timed=footage.timed)
+        yield from ((frame.time, runs) for frame, runs in self._segmented(footage, pans))
+        if pans.moved():
             raise InputError(footage.name, *PANNING)
 
-    def _segmented(self, footage: Footage, steadiness: Steadiness) -> Iterator[tuple[Frame, Runs]]:
+    def _segmented(self, footage: Footage, pans: PanDetector) -> Iterator[tuple[Frame, Runs]]:
         shot = self._options.background
         empty = None if shot is None else _frames_of_shot(shot, footage, self._options.stream)
-        return steadiness.watched(METHODS[self._method](footage, footage.frames(), empty))
+        return pans.watched(METHODS[self._method](footage, footage.frames(), empty))
 
 
 def _frames_of_shot(path: Path, footage: Footage, stream: int | None) -> Iterator[Frame]:

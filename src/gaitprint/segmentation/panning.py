@@ -21,6 +21,14 @@ _WANDER, _WANDER_PER_S, _AT_REST = 0.12, 0.01, 0.02
 _ZOOM_WEIGHT = 1.3
 _COLUMNS, _ROWS = 9, 6
 _FEWEST_POINTS = 10
+# A step is part of a pan if it goes the pan's way by this share of the mean step.
+_PART_OF_PAN = 0.25
+# Detail is scaled to this mean contrast, in grey levels, unless it is as faint as the second.
+_CONTRAST, _FAINTEST_DETAIL, _GREY = 45, 0.3, 128
+# The camera was at rest if this share of the texture is marked, by so many grey levels, and changed by under so many.
+_RESTING_SHARE, _MARKED, _UNCHANGED = 0.35, 30, 8
+# A point was followed if its window differs by fewer grey levels; it agrees if it lies within so many pixels.
+_MOST_MISMATCH, _AGREEMENT_PX = 30, 0.6
 _FLOW: dict[str, Any] = {
     "winSize": (15, 15),
     "maxLevel": 2,
@@ -33,7 +41,7 @@ class UnsteadyError(UnreadError):
     """The camera moved for most of the footage, so even the tracks of its calmer moments are suspect."""
 
 
-class Steadiness:
+class PanDetector:
     """Follows the camera by a few pictures a second. A slow pan shows only afterwards, once it has gone far enough."""
 
     def __init__(self, *, timed: bool) -> None:
@@ -79,7 +87,7 @@ class Steadiness:
         if excess[first, axis] > 0:
             steps = np.diff(path[first:, 1 + axis])
             unmeasured = ~np.array(self._measured)[first + 1 :]
-            for index in first + np.flatnonzero((steps / steps.mean() > 0.25) | unmeasured):
+            for index in first + np.flatnonzero((steps / steps.mean() > _PART_OF_PAN) | unmeasured):
                 self._moving_s[path[index, 0]] = path[index + 1, 0]
 
 
@@ -87,13 +95,14 @@ def _texture(luma: Image) -> Image:
     """A small picture of the detail, all at one contrast, so that grass counts as much as a walker."""
     picture = thumbnail(luma)
     detail = cv2.GaussianBlur(picture, (0, 0), 1) - cv2.blur(picture, (13, 13))
-    return np.asarray(cv2.convertScaleAbs(45 * detail / (cv2.blur(np.abs(detail), (13, 13)) + 0.3) + 128), np.uint8)
+    contrast = cv2.blur(np.abs(detail), (13, 13)) + _FAINTEST_DETAIL
+    return np.asarray(cv2.convertScaleAbs(_CONTRAST * detail / contrast + _GREY), np.uint8)
 
 
 def _step(before: Image, after: Image) -> Floats | None:
     """The (right, down, zoom) between two textures, or None where the scene is too bare to tell."""
-    change = cv2.absdiff(before, after)
-    if np.count_nonzero((change < 8) & (np.abs(before - np.float32(128)) > 30)) > 0.35 * change.size:
+    resting = (cv2.absdiff(before, after) < _UNCHANGED) & (np.abs(before - np.float32(_GREY)) > _MARKED)
+    if np.count_nonzero(resting) > _RESTING_SHARE * resting.size:
         return np.zeros(3)
     step = _agreed_step(before, after, (0, 0))
     if step is None:
@@ -107,11 +116,11 @@ def _agreed_step(before: Image, after: Image, guess: Any) -> Floats | None:
     grid = np.meshgrid((np.arange(_COLUMNS) + 0.5) / _COLUMNS, (np.arange(_ROWS) + 0.5) / _ROWS)
     points = np.stack(grid, axis=2, dtype=np.float32).reshape(-1, 2) * size
     moved, found, errors = cv2.calcOpticalFlowPyrLK(before, after, points, points + np.float32(guess), **_FLOW)
-    followed = (found.ravel() > 0) & (errors.ravel() < 30)
+    followed = (found.ravel() > 0) & (errors.ravel() < _MOST_MISMATCH)
     if followed.sum() < _FEWEST_POINTS:
         return None
     points, moved = points[followed] - size / 2, moved[followed] - size / 2
-    matrix, agree = cv2.estimateAffinePartial2D(points, moved, ransacReprojThreshold=0.6, maxIters=100)
+    matrix, agree = cv2.estimateAffinePartial2D(points, moved, ransacReprojThreshold=_AGREEMENT_PX, maxIters=100)
     columns = points[agree.ravel() > 0, 0]
     if len(columns) < _FEWEST_POINTS or len(set(columns)) <= _COLUMNS // 2:
         return None
