@@ -6,7 +6,7 @@ from itertools import chain, dropwhile, islice
 from gaitprint.core.footage import Footage, Frame
 from gaitprint.core.notices import warn
 from gaitprint.core.runs import Runs
-from gaitprint.segmentation.background_model import NO_RUNS, BackgroundModel
+from gaitprint.segmentation.background_model import NO_RUNS, BackgroundModel, Difference
 from gaitprint.segmentation.empty_scene import BackgroundEstimator
 from gaitprint.segmentation.panning import PANNING, UnsteadyError
 from gaitprint.segmentation.tracking import NOMINAL_FPS
@@ -20,6 +20,8 @@ _MOST_EMPTY_FRAMES = 100
 _CHEAP_FRAME_PIXELS = 640 * 480
 # Someone shows faintly for this long before they are noticed.
 _HOLD_BACK_S = 0.2
+# No one crosses the picture in this time, so an empty scene is looked at no more often.
+_SKIPPED_S = 0.15
 # A camera that rests for less is still moving.
 _SHORTEST_SCENE_S = 0.7
 # In half widths of the picture.
@@ -40,8 +42,8 @@ def adaptive(footage: Footage, frames: Iterator[Frame], empty: Iterator[Frame] |
     model = None if empty is None else _model_of(empty)
     while first := stream.peek():
         model = model or (yield from stream.find_background(first))
-        if model:
-            yield from stream.segment(model)
+        if model and (first := stream.peek()):
+            yield from stream.segment(model, first)
         model = None
     stream.judge_camera()
 
@@ -71,35 +73,52 @@ class _Stream:
     def find_background(self, first: Frame) -> Generator[Segmented, None, BackgroundModel | None]:
         """Until something moves, the first frame will do. If that comes in from outside, the frame was empty."""
         model, held = BackgroundModel(first), list[Frame]()
-        for frame in iter(self._next, None):
-            held.append(frame)
-            difference = model.difference(frame)
-            runs = NO_RUNS if difference.camera_moved else model.foreground(difference)
-            unsteady = difference.camera_moved or difference.displacement > _AT_REST
-            if unsteady or len(runs) > frame.size[1] // _ROWS_PER_RUN:
+        for frames, difference, runs in self._compared(model, first):
+            held += frames
+            if _shows_something(difference, runs) or difference.displacement > _AT_REST:
                 self._put_back += held[::-1]
-                cheap = frame.luma.size <= _CHEAP_FRAME_PIXELS
-                if held[0] is not first and _at_rim(runs, frame.size) and not cheap:
+                cheap = first.luma.size <= _CHEAP_FRAME_PIXELS
+                if held[0] is not first and _at_rim(runs, first.size) and not cheap:
                     return model
                 return (yield from self._look_ahead(held[0]))
-            model.update(difference, runs, self._time_s(frame))
-            while self._time_s(frame) - self._time_s(held[0]) > _HOLD_BACK_S and len(held) > 2:
+            model.update(difference, runs, self._time_s(held[-1]))
+            while self._time_s(held[-1]) - self._time_s(held[0]) > _HOLD_BACK_S and len(held) > 2:
                 self._frames += 1
                 yield held.pop(0), NO_RUNS
         self._put_back += held[::-1]
         return model
 
-    def segment(self, model: BackgroundModel) -> Iterator[Segmented]:
+    def segment(self, model: BackgroundModel, first: Frame) -> Iterator[Segmented]:
         """Segment until the camera moves."""
-        for frame in iter(self._next, None):
-            difference = model.difference(frame)
+        for frames, difference, runs in self._compared(model, first):
             if difference.camera_moved:
-                yield from self._moving([frame])
+                yield from self._moving(frames)
                 return
-            runs = model.foreground(difference)
-            model.update(difference, runs, self._time_s(frame))
-            self._frames += 1
-            yield frame, runs
+            model.update(difference, runs, self._time_s(frames[-1]))
+            self._frames += len(frames)
+            yield from ((frame, NO_RUNS) for frame in frames[:-1])
+            yield frames[-1], runs
+
+    def _compared(self, model: BackgroundModel, first: Frame) -> Iterator[tuple[list[Frame], Difference, Runs]]:
+        """Frames, with the difference and the foreground of the last. There are several only while the scene is empty.
+
+        Then frames are skipped, until one shows something. Those that were skipped before it are gone back to.
+        """
+        busy_until_s = self._time_s(first)
+        for frame in iter(self._next, None):
+            frames, time_s = [frame], self._time_s(frame)
+            idle = time_s > busy_until_s
+            while idle and self._time_s(frames[-1]) - time_s < _SKIPPED_S and (following := self._next()):
+                frames.append(following)
+            difference = model.difference(frames[-1])
+            runs = NO_RUNS if difference.camera_moved else model.foreground(difference)
+            if _shows_something(difference, runs):
+                busy_until_s = self._time_s(frames[-1]) + _SKIPPED_S
+                if len(frames) > 1:
+                    model.rewind()
+                    self._put_back += frames[::-1]
+                    continue
+            yield frames, difference, runs
 
     def judge_camera(self) -> None:
         if self._first_move is None:
@@ -145,6 +164,10 @@ class _Stream:
 
     def _time_s(self, frame: Frame) -> float:
         return frame.time / self._units_per_s
+
+
+def _shows_something(difference: Difference, runs: Runs) -> bool:
+    return difference.camera_moved or len(runs) > difference.picture.frame.size[1] // _ROWS_PER_RUN
 
 
 def _at_rim(runs: Runs, size: tuple[int, int]) -> bool:

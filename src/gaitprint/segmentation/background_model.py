@@ -68,7 +68,7 @@ class BackgroundModel:
         chroma = empty.chroma and (empty.chroma[0].copy(), empty.chroma[1].copy())
         self.background = Pyramid(replace(empty, luma=empty.luma.copy(), chroma=chroma))
         self._registration, self._absorbs = Registration(self.background), absorbs
-        self._registered = self.background.overview
+        self._registered, self._motion_before = self.background.overview, self._registration.motion
         self._updates, self._updated_s, self._last_update = 0, -math.inf, self.background.overview
         self._still_s = np.zeros(self.background.overview.shape[1:], np.float32)
 
@@ -76,6 +76,7 @@ class BackgroundModel:
         """Frames are to come in order, as each one's camera motion is sought from the last."""
         picture, background, registration = Pyramid(frame), self.background, self._registration
         tones = exposure_tones(picture.overview, self._registered, _black(background))
+        self._motion_before = registration.motion.copy()
         warp = registration.follow(picture, tones[0, 0])
         self._registered = background.overview if warp is None else background.crop(picture.top, picture.whole, warp)
         expected = np.empty_like(self._registered)
@@ -87,6 +88,10 @@ class BackgroundModel:
         most_changed = _MOST_CHANGED_IF_LOST if registration.lost else _MOST_CHANGED
         moved = displacement > _LARGEST_DRIFT or cv2.countNonZero(changed) > most_changed * changed.size
         return Difference(picture, warp, tones, expected, changed, displacement, moved)
+
+    def rewind(self) -> None:
+        """Seek the next frame's camera motion from the one before the last, in order to go back."""
+        self._registration.motion = self._motion_before
 
     def foreground(self, difference: Difference) -> Runs:
         parts = [runs for box in boxes_around(difference.changed) if len(runs := self._outlined(difference, box))]

@@ -2,7 +2,7 @@
 
 Each pixel tells its neighbours how much it favours the foreground, but never by more than the link between them is
 worth. Pixels on a diagonal don't touch, so a whole diagonal is updated at once, in vector instructions. A few sweeps
-settle nearly every pixel, in a tenth or less of the time of an exact maximum flow.
+settle nearly every pixel, many times sooner than an exact maximum flow.
 """
 
 import cv2
@@ -12,7 +12,7 @@ from gaitprint.core.arrays import Image, Integers
 from gaitprint.core.kernel import kernel
 
 # Walkers' masks then overlap the exact cut's by 99%. What is left unsettled is mostly shadow and foliage.
-_SWEEPS = 8
+_SWEEPS = 12
 # Diagonals are padded to whole vectors of this many pixels.
 _VECTOR = 32
 _SPARE = 2
