@@ -41,6 +41,8 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     os.environ.update(ONE_THREAD_EACH | os.environ)
+    # Imports make many objects and no garbage; at Python's usual pace, looking for some takes a tenth of the start.
+    gc.set_threshold(100_000)
     # A console that can't show a name must not stop a command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
