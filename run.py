@@ -43,10 +43,10 @@ def main(arguments):
         install("test")
         environment = os.environ | {"GAITPRINT_MODELS": str(model_for_tests())}
         return subprocess.call([PROGRAMS / "pytest", "--numprocesses=auto", *arguments[1:]], cwd=ROOT, env=environment)
-    if install("all") and arguments[:1] != ["models"] and "GAITPRINT_MODELS" not in os.environ:
-        print("Getting the person model from Google ...", file=sys.stderr)
-        if subprocess.call([PROGRAMS / "gaitprint", "models", "fetch"], stdout=sys.stderr):
-            print("Going on without it: only fixed cameras can be read.", file=sys.stderr)
+    if install("all") and arguments[:1] != ["setup"]:
+        offline = ["--offline"] if arguments[:1] == ["models"] or "GAITPRINT_MODELS" in os.environ else []
+        if subprocess.call([PROGRAMS / "gaitprint", "setup", *offline], stdout=sys.stderr):
+            print("Going on without the person model: only fixed cameras can be read.", file=sys.stderr)
     return subprocess.call([PROGRAMS / "gaitprint", *arguments])
 
 

@@ -24,6 +24,7 @@ from .api.check_calibration import check_calibration as check_calibration
 from .api.check_gallery import check_gallery as check_gallery
 from .api.compare import compare as compare
 from .api.compare import write_comparison_report as write_comparison_report
+from .api.compiling import compile_kernels as compile_kernels
 from .api.demo import Demo as Demo
 from .api.demo import DemoCase as DemoCase
 from .api.demo import demo as demo

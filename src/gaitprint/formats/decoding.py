@@ -35,6 +35,8 @@ _TURN_PACKETS = 100
 # Encoders put at most 16 B-frames in a row.
 _LONGEST_REORDERING = 17
 _MOST_READING_FAULTS = 1000
+# One thread decodes such frames faster than they can be segmented, and more would only wait for each other.
+_MOST_PIXELS_FOR_ONE_THREAD = 960 * 540
 
 
 class Decoder:
@@ -131,8 +133,9 @@ class Decoder:
         self._codec = codec = stream.codec_context
         codec.options = dict(DECODER_LIMITS)
         if not self._prompt:
+            alone = cores() == 1 or stream.width * stream.height <= _MOST_PIXELS_FOR_ONE_THREAD
             # 0 leaves the number to FFmpeg.
-            codec.thread_type, codec.thread_count = "AUTO", 1 if cores() == 1 else 0
+            codec.thread_type, codec.thread_count = "AUTO", 1 if alone else 0
         pictures = self._decoded(stream, self._packets_of(stream, packets))
         # MPEG's own containers always state when a picture is shown, and their clocks may start again at any time.
         trusted = self._prompt or self.container.format.name in _MPEG_STREAMS

@@ -1,12 +1,15 @@
 """Segmenters by name: ours, and those that other packages add to the `gaitprint.segmenters` entry points."""
 
+import math
 from collections.abc import Iterator
 from importlib.metadata import entry_points
 
 from gaitprint.core.camera import Camera
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.footage import Footage, Frame
+from gaitprint.core.parallel import cores
 from gaitprint.core.progress import tracked
+from gaitprint.core.read_ahead import read_ahead
 from gaitprint.core.reading import ReadOptions
 from gaitprint.core.tracks import Segmenter
 from gaitprint.formats.models import find_model
@@ -18,6 +21,8 @@ from gaitprint.segmentation.subtraction import METHODS, Subtraction
 _GROUP = "gaitprint.segmenters"
 _BUILT_IN = ("auto", "person", *METHODS)
 _SMALLEST_SIDE_PX = 16
+# Enough to keep the decoder busy while a finished track is judged.
+_PIXELS_AHEAD, _MOST_FRAMES_AHEAD = 12_000_000, 40
 
 
 def segmenter_names() -> list[str]:
@@ -107,6 +112,8 @@ class _Resumed(Footage):
 
     def frames(self) -> Iterator[Frame]:
         frames = self._begun.pop() if self._begun else self._footage.frames()
+        if cores() > 1 and not self.live:
+            frames = read_ahead(frames, min(max(_PIXELS_AHEAD // math.prod(self.size), 1), _MOST_FRAMES_AHEAD))
         for frame in tracked(frames, f"Reading {self.name}", self.frame_count):
             if self._one_size and frame.size != self.size:
                 cause = "these frames differ in size, and don't look like masks"

@@ -63,7 +63,7 @@ def source_of(warp: Floats, level: int, x: float, y: float) -> tuple[float, floa
 
 
 @kernel
-def _between(first: float, second: float, share: float) -> np.float32:
+def _between(first: np.number, second: np.number, share: np.floating) -> np.float32:
     return np.float32(first) + np.float32(share) * (np.float32(second) - np.float32(first))
 
 

@@ -71,7 +71,7 @@ def body_evidence(seen: Image, expected: Image, black: int, evidence: Integers) 
     """
     fineness = min(1.0, _REFERENCE_ROWS / seen.shape[1])
     change, noise = _smoothed_change(seen[0], expected[0])
-    shading = np.asarray(cv2.transpose(_shading(np.asarray(cv2.transpose(change)), fineness)))
+    shading = np.asarray(cv2.transpose(_shading(np.asarray(cv2.transpose(change), np.int16), fineness)), np.int16)
     _weigh(seen, expected, change, shading, black, noise, fineness, evidence)
     return noise
 
@@ -97,7 +97,7 @@ def _smoothed_change(seen: Image, expected: Image) -> tuple[Integers, float]:
         change[count - row + at] = 2 * (across[count - row + at] + across[count - row - row + at])
     total = 0
     for at in range(count - row):
-        total += min(abs(np.int16(change[at + row] - change[at])), _MOST_NOISE * _STEPS)
+        total += min(abs(change[at + row] - change[at]), _MOST_NOISE * _STEPS)
     return change.reshape(rows, columns), total / (_STEPS * (count - row))
 
 
