@@ -8,7 +8,7 @@ import tempfile
 from gaitprint.formats.models import model_path
 
 TOPICS = (
-    *("commands", "rig_commands", "dataset_commands", "large_evaluation", "scale", "shortlist"),
+    *("real_footage", "commands", "rig_commands", "dataset_commands", "large_evaluation", "scale", "shortlist"),
     *("person", "segmentation", "network", "carving", "ellipses", "dtw", "fourier", "projection", "evaluation"),
 )
 COLUMNS = ("job", "time", "cold", "API", "workbench", "peak MB", "peer", "peer's time", "speed-up", "note")

@@ -6,17 +6,11 @@ GAITPRINT_MEDIAPIPE_PYTHON is the Python of an environment with mediapipe 0.10.1
 import os
 import subprocess
 import tempfile
-from itertools import islice
 from pathlib import Path
 
-import cv2
-
 from benchmarks.harness import Timing, command
+from benchmarks.real_footage import FULL_HD, enlarged, small_gallery
 from benchmarks.segmentation import FPS, write_loop, write_pass
-from gaitprint import enroll
-from gaitprint.formats.footage import open_footage
-from gaitprint.formats.video_writer import write_video
-from gaitprint.simulation import side_walk
 
 _MEDIAPIPE = """
 import sys, time, cv2, mediapipe
@@ -26,19 +20,6 @@ with mediapipe.solutions.pose.Pose(enable_segmentation=True) as pose:
         pose.process(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))
 print(time.perf_counter() - start)
 """
-
-
-def enlarged(path, sources, fps):
-    """Twenty seconds of real footage at 1080p."""
-
-    def pictures():
-        for source in sources:
-            with open_footage(source) as footage:
-                for frame in footage.frames():
-                    yield cv2.resize(frame.rgb(), (1920, 1080))
-
-    write_video(path, islice(pictures(), 20 * fps), fps)
-    return path
 
 
 def beside_mediapipe(job, gallery, clip):
@@ -53,8 +34,7 @@ def beside_mediapipe(job, gallery, clip):
 def measure():
     with tempfile.TemporaryDirectory() as scratch:
         gallery, once, clip, long_clip = (Path(scratch, name) for name in ("gallery", "1.mp4", "2.mp4", "3.mp4"))
-        for person in range(1, 13):
-            enroll(gallery, f"p{person:02}", side_walk(person))
+        small_gallery(gallery)
         frames = write_pass(once)
         write_loop(clip, once, 3)
         yield beside_mediapipe("`identify` with `person`, 19 s of 1080p", gallery, clip)
@@ -65,7 +45,7 @@ def measure():
                 ("hand-held", [real / "slow-walk.mp4", real / "handheld-side.mp4"], 30),
             ):
                 job = f"the same, 20 s of real {name} footage enlarged to 1080p"
-                yield beside_mediapipe(job, gallery, enlarged(Path(scratch, f"{name}.mp4"), sources, fps))
+                yield beside_mediapipe(job, gallery, enlarged(Path(scratch, f"{name}.mp4"), sources, FULL_HD, 20, fps))
             yield beside_mediapipe("the same, four real walkers, 7.8 s of 480p", gallery, real / "group-front-1.mp4")
         write_loop(long_clip, once, round(600 * FPS / frames))
         seconds, megabytes = command("identify", gallery, long_clip, "--follow", "--segmenter", "person")
