@@ -13,9 +13,9 @@ import pytest
 from gaitprint import DoubtfulEnrolmentError, InputError, ReadOptions, check_gallery, enroll, move_walk
 from gaitprint.gallery.store import open_gallery
 from gaitprint.intake.sources import read_passes
-from gaitprint.recognition.copies import copies_among, is_copy
+from gaitprint.recognition.copies import copies_among
 from gaitprint.recognition.enrolment import doubt_of_one_walker, enrolled_original
-from tests.recognition.test_copies import CHANGES
+from tests.recognition.test_copies import CHANGES, is_copy
 
 ALL = "GAITPRINT_ALL_PEOPLE" in os.environ
 

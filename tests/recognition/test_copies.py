@@ -8,10 +8,14 @@ import pytest
 from gaitprint.core.runs import Silhouettes
 from gaitprint.core.walk import Origin, Walk
 from gaitprint.features.normalisation import normalise
-from gaitprint.recognition.copies import copies_among, is_copy
+from gaitprint.recognition.copies import copies_among
 from gaitprint.recognition.frame_pairs import _best_chain, pair_frames
 from gaitprint.simulation import perform, side_walk, silhouettes
 from tests.matching.simulated import RIG, STRAIGHT, hull_walk
+
+
+def is_copy(probe, known):
+    return any(copies_among([probe], [known]))
 
 
 def redrawn(walk, change):

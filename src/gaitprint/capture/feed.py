@@ -183,7 +183,7 @@ class Feed:
 
 
 def _corrected(stamped: Iterator[_Stamped], upright: Upright, decoder: Decoder) -> Iterator[_Stamped]:
-    """Frames are stamped first, as deinterlacing would make each seem to arrive with the next."""
+    """Upright frames. They are stamped first, as deinterlacing would make each seem to arrive with the next."""
     waiting = deque[tuple[float, Clock]]()
 
     def frames() -> Iterator[av.VideoFrame]:

@@ -38,7 +38,7 @@ class CaptureFolder:
     def claim_token(self) -> str:
         if not self.token:
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
-            with self._alone():
+            with self._locked():
                 (self.folder / _TOKEN).touch(0o600)
                 (self.folder / _TOKEN).write_bytes(bytes.fromhex(self.token) or secrets.token_bytes(16))
         return self.token
@@ -71,7 +71,7 @@ class CaptureFolder:
 
     def put(self, row: Row) -> None:
         """Add a row. Here and in every change, rows and columns that the user added are kept."""
-        with self._alone():
+        with self._locked():
             self._write([*self.rows(), row])
 
     def amend(self, chosen: list[Row], cells: Row) -> int:
@@ -125,7 +125,7 @@ class CaptureFolder:
         if not chosen:
             yield [], []
             return
-        with self._alone():
+        with self._locked():
             rows, wanted = self.rows(), set(map(_identity, chosen))
             yield rows, [row for row in rows if _identity(row) in wanted]
             # A process that was killed while it wrote the list left a copy of it.
@@ -140,7 +140,7 @@ class CaptureFolder:
         parent = self.folder / kind
         for folder in (self.folder, parent):
             folder.mkdir(0o700, parents=True, exist_ok=True)
-        with self._alone():
+        with self._locked():
             # A walk that was moved away by hand keeps its row, and so its number.
             listed = [walk for walk in map(self._walk_of, self.rows()) if walk and walk.parent == parent]
             found = (re.match("[0-9]+", entry.name) for entry in [*parent.iterdir(), *listed])
@@ -149,8 +149,8 @@ class CaptureFolder:
         return folder
 
     @contextmanager
-    def _alone(self) -> Iterator[None]:
-        """Stations may share a folder. SQLite's lock works on every system, and ends with its process."""
+    def _locked(self) -> Iterator[None]:
+        """Lock the folder against other stations. SQLite's lock works on every system, and ends with its process."""
         (self.folder / _LOCK).touch(0o600)
         with closing(sqlite3.connect(self.folder / _LOCK, timeout=_LONGEST_WAIT_S)) as lock:
             try:
@@ -160,7 +160,7 @@ class CaptureFolder:
             yield
 
     def _write(self, rows: list[Row]) -> None:
-        """The list is replaced only by a whole one."""
+        """Replace the list in one step, so that no one reads half of it."""
         columns = list(dict.fromkeys(["path", "subject", *(column for row in rows for column in row)]))
         handle, temporary = tempfile.mkstemp(dir=self.folder, prefix=_PARTIAL)
         try:
@@ -193,7 +193,7 @@ def capture_key(row: Row) -> str:
 
 
 def _identity(row: Row) -> tuple[str, str]:
-    """A station's own row can change hands while it is recorded. The user's own may share a path."""
+    """What identifies a row. A station's may be renamed while it is recorded, and the user's own may share a path."""
     return row.get("path", ""), row.get("started") or row.get("subject", "")
 
 
@@ -213,5 +213,5 @@ def _relocated(row: Row, old: Path, new: Path) -> Row:
 
 
 def _as_text(cell: str) -> str:
-    """A tab keeps a spreadsheet from reading a formula or making 7 of 007. Unlike an apostrophe, `enroll` strips it."""
+    """The cell, behind a tab if a spreadsheet would read a formula or make 7 of 007. `enroll` strips the tab."""
     return f"\t{cell}" if re.match(r"[=+@-]|0[0-9]", cell) else cell

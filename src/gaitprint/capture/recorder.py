@@ -63,7 +63,7 @@ class Recorder:
         return [camera.name for camera in self.cameras() if camera.state == "live"]
 
     def connected_cameras(self) -> list[CameraStatus]:
-        """The same, once each camera has sent a picture or failed to."""
+        """The `cameras`, once each has sent a picture or failed to."""
         while any(camera.state == "connecting" for camera in self.cameras()):
             time.sleep(POLL_S)
         return self.cameras()

@@ -120,7 +120,7 @@ class CameraWriter:
 
 
 def _own_copy(frame: av.VideoFrame, stream: VideoStream, converter: VideoReformatter) -> av.VideoFrame:
-    """Recordings can overlap, and each gives the frame a timestamp of its own."""
+    """A copy for one encoder, as overlapping recordings each give the frame their own timestamp."""
     converted = converter.reformat(
         frame,
         stream.width,

@@ -158,7 +158,7 @@ class Session:
         self._keep()
 
     def _give_up(self, recording: Recording, cause: str) -> None:
-        """No one was seen at the exit. Unless a fault explains that, this was no walk, and perhaps not the subject."""
+        """End a recording in which no one reached the exit. It is discarded unless a camera's fault explains that."""
         down = any(each.state != "live" for each in self._recorder.cameras() if each.name in self._watchers)
         writers = [recording.writers.get(name) for name in self._watchers]
         if (
@@ -178,7 +178,7 @@ class Session:
             )
 
     def _begin(self, start_s: float) -> None:
-        """The row is written first, so that a process that is killed leaves its walk listed."""
+        """Start a recording. Its row is written first, so that a process that is killed leaves its walk listed."""
         folder, names = self._captures.new_walk(self.plan.subject), list(self._recorder.settings.cameras)
         background = self._captures.background(self._recorder.live_cameras())
         lone = f"{names[0]}{SUFFIX}" if len(names) == 1 else ""

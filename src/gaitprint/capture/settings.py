@@ -137,7 +137,7 @@ def read_settings(path: str | os.PathLike[str]) -> Settings:
 
 
 def _keyless(text: str) -> str:
-    """An address that was typed where a key belongs would be quoted in a fault."""
+    """The text without addresses: one that was typed where a key belongs would be quoted with its password."""
     return re.sub(r"\S*(://|@)\S*", "<an address>", text)
 
 

@@ -132,6 +132,11 @@ class Silhouettes(RunSequence):
         """The (frames, 4) bounding boxes: left, top, and the column and row past the end. An empty frame has zeros."""
         return _boxes(self.runs, self.starts)
 
+    @property
+    def heights_px(self) -> Integers:
+        """The height of each frame's box."""
+        return self.boxes[:, 3] - self.boxes[:, 1]
+
     def crop(self, index: int) -> Image:
         """Draw one mask, cut to its box.
 

@@ -134,7 +134,7 @@ def extent_heights(masks: Silhouettes) -> float:
     """How far apart a person's places lie, in heights of the person. Coming nearer counts too."""
     boxes = masks.boxes
     # A step changes the area of a mask less than its height.
-    heights, sizes = boxes[:, 3] - boxes[:, 1], np.sqrt(masks.cell_counts)
+    heights, sizes = masks.heights_px, np.sqrt(masks.cell_counts)
     places = np.column_stack(
         [(boxes[:, :2] + boxes[:, 2:]) / 2 / np.median(heights), _DISTANCE_HEIGHTS * np.log(sizes)]
     )

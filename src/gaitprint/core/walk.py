@@ -189,3 +189,8 @@ class HullWalk:
 
 
 AnyWalk = Walk | HullWalk
+
+
+def overlap_in_time(one: AnyWalk, other: AnyWalk) -> bool:
+    """Whether two passes of one recording share a moment."""
+    return bool(one.times[0] <= other.times[-1] and other.times[0] <= one.times[-1])

@@ -7,7 +7,7 @@ from gaitprint.core.walk import Walk
 
 def height_px(walk: Walk) -> float:
     """The walker's usual height."""
-    return float(np.median(walk.silhouettes.boxes[:, 3] - walk.silhouettes.boxes[:, 1]))
+    return float(np.median(walk.silhouettes.heights_px))
 
 
 def in_full_view(walk: Walk) -> Walk:

@@ -1,4 +1,4 @@
-"""What a candidate's rank rests on, and the other things that a method may offer."""
+"""What a candidate's rank rests on, and the optional interfaces of methods and scorers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

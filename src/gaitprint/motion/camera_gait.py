@@ -131,7 +131,7 @@ def _corrected_times(walk: Walk) -> Floats:
 
 
 def _steps_taken(mid_stances: Floats) -> Integers:
-    """Since the first of them. One that was left out must not swap the feet of those after it."""
+    """The steps from the first mid-stance to each, so that one which was left out doesn't swap the later feet."""
     gaps = np.diff(mid_stances)
     steps = np.floor(gaps / np.quantile(gaps, 0.5, method="lower") + _STEP_SLACK).clip(1)
     return np.append(0, np.cumsum(steps)).astype(int)
@@ -146,7 +146,7 @@ def _passing_feet(walk: Walk, fit: GaitFit, key_phases: Floats, steps: Integers)
 
 
 def _with_first_step(walk: Walk, fit: GaitFit, mid_stances: Floats, period: float) -> Floats:
-    """From standing, the first foot passes the other as it starts to move, and there is no mid-stance before that."""
+    """The mid-stances of a walk from standing, whose first is when a foot starts to move; others are unchanged."""
     _, top, _, bottom = walk.silhouettes.boxes[0]
     early = walk.silhouettes.take(walk.times < walk.times[0] + _WATCHED_STEPS * period)
     above, width, height = np.outer(_FEET_WINDOW_HEIGHTS, np.full(len(early), bottom - top))

@@ -8,6 +8,7 @@ from gaitprint.core.arrays import Floats
 from gaitprint.core.camera import Camera
 from gaitprint.core.errors import InputError
 from gaitprint.core.walk import AnyWalk, Walk
+from gaitprint.features.framing import height_px
 from gaitprint.motion.camera_gait import camera_gait
 from gaitprint.motion.gait import Gait
 from gaitprint.motion.hull_gait import hull_gait
@@ -88,7 +89,7 @@ def floor_traits(walk: AnyWalk, gait: Gait | str, cadence: Measurement | str) ->
 
 
 def height_change(camera: Camera, lines: SightLines, gait: Gait) -> str:
-    """In words, or empty. People keep their height as they walk; under another camera's calibration they don't."""
+    """How the walker's height changes along the path, in words, or empty. Only a wrong calibration changes it."""
     if _drift(thirds_m := _thirds(lines.head_heights_m(_distances_m(camera, gait)))) > _MOST_DRIFT:
         return f"the walker's height changes from {min(thirds_m):.2f} to {max(thirds_m):.2f} m along the path"
     return ""
@@ -105,12 +106,12 @@ def _misfit(camera: Camera, lines: SightLines, gait: Gait) -> str:
 
 
 def _camera_errors(walk: Walk, camera: Camera, gait: Gait) -> tuple[float, float]:
-    """As shares: of every length, and of lengths along the line of sight besides.
+    """Standard errors, as shares: that of every length, and a further one of lengths along the line of sight.
 
     An error in the camera's tilt scales a walker by more the further off they are, so a walk in depth shows it.
     """
     distance_m = _distances_m(camera, gait)
-    a_pixel = 1 / float(np.median(np.diff(walk.silhouettes.boxes[:, 1::2])))
+    a_pixel = 1 / height_px(walk)
     if np.ptp(distance_m) > _TELLING_RANGE * distance_m.mean():
         heights_m = SightLines.of(walk, camera).head_heights_m(distance_m)
         tilt_error = abs(float(np.polyfit(distance_m / distance_m.mean(), heights_m / heights_m.mean(), 1)[0]))

@@ -62,7 +62,7 @@ class GaitFit:
 
 
 def fit_gait(walk: Walk, camera: Camera, period: float) -> GaitFit:
-    """The trajectory places the legs, and the legs correct it; twice. `period` is a guess at a step's time."""
+    """Fit the phase to a rough trajectory, correct that by the legs, and repeat. `period` guesses a step's time."""
     lines, times = SightLines.of(walk, camera), walk.times
     trajectory = _trajectory(lines, times, lines.foot_distance_m + _TOES_M, period, _STIFF_PATH_LAG_STEPS)
     legs = LegFit(walk.silhouettes, camera, trajectory.floor_m, trajectory.stature_m)
@@ -125,7 +125,7 @@ def _foot_placement(
 def _phase_scores(
     legs: LegFit, lines: SightLines, trajectory: Trajectory, times: Floats, joints: Floats, period: float
 ) -> Floats:
-    """The legs' fit, and for where one hides the other, the nearest foot's place, the head's bob and the sway."""
+    """(frames, phases): the legs' fit, plus cues from the nearest foot's place, the head's bob and the sway."""
     foot = -np.log1p((_foot_errors_m(lines, trajectory, joints) / _FOOT_NOISE_M) ** 2)
     heights_m = trajectory.head_heights_m[:, None]
     bob_m = heights_m - smooth_path(times, heights_m, _BOB_LAG_STEPS * period)[0]

@@ -1,4 +1,4 @@
-"""Signals of the steps from a walk's keypoints, made proof against a model that mixes up left and right."""
+"""Signals of the steps from a walk's keypoints, unaffected by a model that mixes up left and right."""
 
 import numpy as np
 
@@ -20,8 +20,8 @@ def ankle_opening(walk: Walk) -> Floats | None:
 def leading_leg(walk: Walk) -> tuple[Floats, float] | None:
     """(frames, 4): by how much the leg on the picture's right is lower and further off, at the ankle and the knee.
 
-    These swing once a stride in a view from the front or the rear. Also gives how far this is one, from 0 to 1: from
-    the side the model swaps the legs, and they then swing once a step.
+    These swing once a stride in a view from the front or the rear. Also gives how frontal the view is, from 0 to 1:
+    from the side the model swaps the legs, and they then swing once a step.
     """
     ankles, knees, shoulders = (_gaps(walk, pair) for pair in (ANKLES, KNEES, SHOULDERS))
     if ankles is None or knees is None or shoulders is None:
@@ -36,7 +36,7 @@ def _gaps(walk: Walk, pair: list[int]) -> Floats | None:
     """(frames, 3): the left keypoint less the right one, in heights; None if they are missing too often."""
     if walk.keypoints is None:
         return None
-    heights = np.diff(walk.silhouettes.boxes[:, 1::2])
+    heights = walk.silhouettes.heights_px[:, None]
     gaps = (walk.keypoints[:, pair[0], : DEPTH + 1] - walk.keypoints[:, pair[1], : DEPTH + 1]) / heights
     # A segmenter may give no depth.
     gaps[:, DEPTH] = np.nan_to_num(gaps[:, DEPTH])

@@ -46,7 +46,7 @@ def pooled(several: Sequence[Findings]) -> dict[str, Measurement | str]:
 
 
 def _median(measured: Sequence[Measurement]) -> Measurement:
-    """Each counts by its precision, so that one spoilt pass doesn't spoil the others."""
+    """The median in which each counts by its precision, so that one spoilt pass doesn't spoil the others."""
     if len(measured) == 1:
         return measured[0]
     values, noises, biases = np.array(sorted((one.value, one.noise, one.bias) for one in measured)).T

@@ -50,7 +50,7 @@ class View:
 
 
 def side_traits(walk: Walk, rhythm: Rhythm, view: View) -> Findings:
-    """Of a few steps along a straight path."""
+    """The `SIDE_TRAITS` of a few steps along a straight path, or for each the reason why there is none."""
     if view.elevation_deg > _MOST_DEGREES_FROM_LEVEL:
         return dict.fromkeys(
             SIDE_TRAITS, f"it needs a level view, and this looks down by {view.elevation_deg:.0f} degrees"
@@ -93,7 +93,7 @@ def _stride(walk: Walk, rhythm: Rhythm, view: View) -> Measurement:
     focal_px = walk.camera.matrix[1, 1] if walk.camera else FOCAL_LENGTH_FRAMES * max(walk.frame_size)
     across, away = velocity_heights(walk.times, places_heights(walk, focal_px)) * 2 * rhythm.period
     stride = math.hypot(across, away)
-    heights = np.diff(walk.silhouettes.boxes[:, 1::2]).ravel()
+    heights = walk.silhouettes.heights_px
     # Masks that gain specks or lose the head change the height, by which the stride is measured.
     jumps = np.std(np.log(heights) - np.polyval(np.polyfit(walk.times, np.log(heights), 1), walk.times))
     foreshortening = 1 - math.cos(math.radians(view.elevation_deg))
@@ -109,7 +109,7 @@ def _arm_swing(pictures: Floats, steps: Floats, strides: list[Flags]) -> Measure
 
 
 def _posture(pictures: Floats, strides: list[Flags], turn_deg: float, downhill_deg: float | None) -> Findings:
-    upper = _on_the_shoulders(pictures[:, : _WAIST.stop])
+    upper = _centred_on_shoulders(pictures[:, : _WAIST.stop])
     if (whole := _lean_and_build(upper)) is None:
         return dict.fromkeys(("trunk_lean_deg", "build_over_height"), "the masks lose part of the trunk")
     each = [found for inside in strides if (found := _lean_and_build(upper[inside]))]
@@ -144,8 +144,8 @@ def _filled(pictures: Floats) -> Floats:
     return np.minimum(np.maximum.accumulate(pictures, -1), np.maximum.accumulate(pictures[..., ::-1], -1)[..., ::-1])
 
 
-def _on_the_shoulders(pictures: Floats) -> Floats:
-    """Moved so that the shoulders stay put while the legs pull the centroid about."""
+def _centred_on_shoulders(pictures: Floats) -> Floats:
+    """The pictures, moved so that the shoulders stay put while the legs pull the centroid about."""
     shoulders = pictures[:, _SHOULDERS].sum(axis=1) + 1e-9
     shifts = shoulders @ np.arange(_SIZE) / shoulders.sum(axis=1)
     shifts = np.rint(np.median(shifts) - shifts).astype(int)

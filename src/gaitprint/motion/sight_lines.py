@@ -68,7 +68,7 @@ class SightLines:
         return np.asarray(self.centre_m[:2] + directions * distance_m[:, None])
 
     def head_heights_m(self, distance_m: Floats) -> Floats:
-        """A slanting sight line grazes a round head above its crown."""
+        """The crown's height at these distances, allowing that a slanting sight line grazes a head above its crown."""
         above_m = HEAD_RADIUS_M * (np.hypot(1, self.head_slope) - 1)
         return np.asarray(self.centre_m[2] + self.head_slope * distance_m - above_m)
 
@@ -86,7 +86,7 @@ def foot_point_m(silhouettes: Silhouettes, index: int, camera: Camera) -> Floats
 
 
 def _require_feet(walk: Walk) -> None:
-    """The edge that might hide them is level, or runs through the lowest point of every frame."""
+    """Raise `InputError` if an edge hides them: a level one, or one through the lowest point of every frame."""
     shapes = walk.silhouettes.take(slice(None, None, len(walk) // _FRAMES_CHECKED + 1))
     rows, columns = shapes.runs[shapes.starts[1:] - 1, :2].T.astype(float)
     slope = np.clip(np.mean((columns - columns.mean()) * rows) / (columns.var() + 1), -1, 1)
@@ -97,7 +97,7 @@ def _require_feet(walk: Walk) -> None:
 
 
 def _ends_square(silhouettes: Silhouettes, index: int, slope: float) -> bool:
-    """Feet taper, or spread under the ankle. Legs that pass behind something are as wide at its edge as above it."""
+    """Whether the legs keep their width down to a straight edge, as behind a wall. Feet taper or spread."""
     mask = silhouettes.crop(index)
     rows, columns = np.nonzero(mask[len(mask) // 2 :])
     levels = rows - slope * columns

@@ -71,7 +71,7 @@ class StepFit:
 
 
 def fit_steps(walk: Walk, interval: float) -> StepFit:
-    """Of a stretch with up to `MOST_STEPS` steps, whose frames are usually `interval` apart."""
+    """The steps of a stretch with up to `MOST_STEPS` steps, whose frames are usually `interval` apart."""
     span = float(np.ptp(walk.times)) + interval
     most_steps = min(span / interval / FEWEST_FRAMES_A_STEP, MOST_STEPS)
     frequencies = np.arange(_FEWEST_STEPS_TRIED, most_steps, 1 / _TRIALS_A_STEP) / span
@@ -105,16 +105,19 @@ def _rough_frequency(walk: Walk, pictures: Floats, frequencies: Floats, span: fl
     support *= (_BOB_FLOOR + bob) ** _BOB_POWER
     best = np.argmax(support)
     others = support[np.abs(np.log(frequencies / frequencies[best])) > np.log(_OTHER_RHYTHM)]
-    # The outline alone is not enough to vouch for an unusual pace.
-    vouched = not walk.timed or usual[best] > _FAIRLY_USUAL or legs[best] + bob[best] > _LEAST_SECOND_SIGN
-    clear = bool(vouched and support[best] > _CLEAR_SUPPORT_RATIO * others.max(initial=0))
+    # The outline alone is not enough to confirm an unusual pace.
+    confirmed = not walk.timed or usual[best] > _FAIRLY_USUAL or legs[best] + bob[best] > _LEAST_SECOND_SIGN
+    clear = bool(confirmed and support[best] > _CLEAR_SUPPORT_RATIO * others.max(initial=0))
     # In doubt, the best guess is that the walker's pace is a usual one.
     return float(frequencies[best if clear else np.argmax(support * usual**2)]), clear
 
 
 def _outline_support(walk: Walk, pictures: Floats, frequencies: Floats) -> Floats:
-    """Folding the picture down its middle makes left and right steps alike from the front, as they are from the side.
-    What folding takes out, the sway and the lifted leg, then repeats once a stride."""
+    """How well the outline's change fits a step at each frequency.
+
+    Folding the picture down its middle makes left and right steps alike from the front, as they are from the side.
+    What folding takes out, the sway and the lifted leg, then repeats once a stride.
+    """
     left, right = pictures[:, :, : _SIZE[0] // 2], pictures[:, :, : _SIZE[0] // 2 - 1 : -1]
     folded, sway = Spectrum(walk.times, left + right, 1), Spectrum(walk.times, left - right, 1)
     swaying = sway.share(frequencies / 2) * sway.total / (folded.total + sway.total)
@@ -125,14 +128,14 @@ def _outline_support(walk: Walk, pictures: Floats, frequencies: Floats) -> Float
 
 
 def _opening_share(walk: Walk, pictures: Floats, frequencies: Floats) -> Floats:
-    """From the side, the legs open wide once a step. A small opening may as well be the stride, and doesn't count."""
+    """How well the legs' opening repeats at each frequency. A small one may be the stride's, and doesn't count."""
     opening = Spectrum(walk.times, leg_opening(pictures[:, _SHINS]), 1)
     weight = np.clip(2 * np.sqrt(opening.total / len(walk)) / _WIDE_OPENING_HEIGHTS - 1, 0, 1)
     return np.asarray(weight * opening.share(frequencies))
 
 
 def _leading_leg_share(walk: Walk, frequencies: Floats) -> Floats | float:
-    """From the front the outline hardly shows which leg is ahead, and keypoints do."""
+    """How well the leading leg alternates at each frequency. From the front only keypoints show it."""
     found = leading_leg(walk)
     return 0.0 if found is None else found[1] * Spectrum(walk.times, found[0], 1).share(frequencies / 2)
 
@@ -153,7 +156,7 @@ def _step_length_support(across: float, away: float, frequencies: Floats) -> Flo
 
 
 def _bob(walk: Walk, steps: float) -> Spectrum:
-    """The head rises once a step from every view. Its trend is as supple as it can be without following the steps."""
+    """The spectrum of the head's height, less a trend that is as supple as it can be without following the steps."""
     degree = int(np.clip(min(steps, len(walk) / 4), 1, _MOST_TREND_DEGREE))
     return Spectrum(walk.times, walk.silhouettes.boxes[:, 1], degree)
 

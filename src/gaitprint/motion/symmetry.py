@@ -44,7 +44,7 @@ def step_symmetry(steps: Floats, opening: Floats, turn_deg: float) -> Measuremen
     middles, amplitudes, misfits = strides[:, [0, 2, 3]].real.T
     fullness = np.minimum(amplitudes / np.quantile(amplitudes, _FULL_AMPLITUDE_QUANTILE), 1)
     weights = fullness**_AMPLITUDE_POWER / (misfits**2 + _CLEAN_MISFIT**2)
-    unevenness, scatter = _in_the_middle(middles - steps.mean(), strides[:, 1], weights)
+    unevenness, scatter = _unevenness_at_middle(middles - steps.mean(), strides[:, 1], weights)
     independent = 0.5 + weights.sum() / weights.max() * _HOP_STEPS / 2
     noise = math.hypot(scatter, np.average(misfits, weights=weights) / 2) / math.sqrt(2 * independent)
     # Noise alone makes steps look uneven, as it adds to both parts of a complex number.
@@ -59,7 +59,7 @@ def corroborated(symmetry: Measurement | str, second: Measurement | str) -> Meas
     return replace(symmetry, noise=math.hypot(symmetry.noise, max(second.value - symmetry.value, 0) / 2))
 
 
-def if_telling(symmetry: Measurement) -> Measurement | str:
+def if_conclusive(symmetry: Measurement) -> Measurement | str:
     """A low symmetry will be read as a limp, so it is given only if an ordinary walk can't have caused it."""
     if symmetry.margin <= _WIDEST_MARGIN and (symmetry.value > _UNEVEN or symmetry.value + symmetry.margin < _ORDINARY):
         return symmetry
@@ -81,7 +81,7 @@ def _strides(steps: Floats, opening: Floats, interval: float) -> Array:
     return np.array(found)
 
 
-def _in_the_middle(times: Floats, unevenness: Array, weights: Floats) -> tuple[float, float]:
+def _unevenness_at_middle(times: Floats, unevenness: Array, weights: Floats) -> tuple[float, float]:
     """The size of the unevenness at time 0, and its scatter. It drifts as the walker passes the camera."""
     design, robust_weights = np.column_stack([np.ones(len(times)), times]), weights / weights.sum()
     for _ in range(_REFITS):

@@ -13,7 +13,7 @@ from gaitprint.motion.pace import any_rhythm
 from gaitprint.motion.period import SAME_RHYTHM, frame_interval
 from gaitprint.motion.side_traits import View, side_traits
 from gaitprint.motion.side_view import side_view
-from gaitprint.motion.symmetry import if_telling
+from gaitprint.motion.symmetry import if_conclusive
 from gaitprint.motion.viewpoint import viewpoint_deg
 
 # Cadence drifts, and paths bend, so a long walk is measured in parts. More parts or frames add time but no precision.
@@ -99,7 +99,7 @@ def profile(passes: Sequence[Findings]) -> Profile:
     """One person's traits, from the `measure_pass` of each of their passes."""
     findings = pooled(passes)
     if isinstance(findings["symmetry"], Measurement):
-        findings["symmetry"] = if_telling(findings["symmetry"])
+        findings["symmetry"] = if_conclusive(findings["symmetry"])
     measured = {name: found for name, found in findings.items() if isinstance(found, Measurement)}
     return Profile(
         Traits(**{name: found.value for name, found in measured.items()}),

@@ -9,9 +9,8 @@ from gaitprint.features.normalisation import centroids
 
 def places_heights(walk: Walk, focal_px: float) -> Floats:
     """(frames, 2): how far the walker is to the right of the camera's axis and along it, in their heights."""
-    _, top, _, bottom = walk.silhouettes.boxes.T
     across = centroids(walk.silhouettes)[:, 0] - walk.frame_size[0] / 2
-    return np.asarray(np.column_stack([across, np.full(len(walk), focal_px)]) / (bottom - top)[:, None])
+    return np.asarray(np.column_stack([across, np.full(len(walk), focal_px)]) / walk.silhouettes.heights_px[:, None])
 
 
 def velocity_heights(times: Floats, places: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Other people who were filmed by a clip's camera. They need no names, and are not stored."""
+"""The camera cohort: other people who were filmed by a clip's camera. They need no names, and are not stored."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -13,11 +13,14 @@ from gaitprint.core.errors import InputError
 from gaitprint.core.notices import warn
 from gaitprint.core.parallel import try_each
 from gaitprint.core.reading import ReadOptions
-from gaitprint.core.walk import AnyWalk, Corrections, Walk
+from gaitprint.core.walk import AnyWalk, Corrections, Walk, overlap_in_time
 from gaitprint.formats.manifest import read_manifest
 from gaitprint.intake.sources import Source, read_passes
 from gaitprint.recognition.passes import PassSignatures, extract_signatures, memory_passes, walks_of
 from gaitprint.recognition.signatures import SignatureExtractor
+
+# The boxes of one pass that was read twice differ by less than this, and those of two people by more.
+_SAME_BOX_HEIGHTS = 0.1
 
 _Footage = tuple[str, Source, ReadOptions]
 
@@ -81,7 +84,7 @@ def _distinct(people: list[PassSignatures]) -> list[PassSignatures]:
 
 def _at_once(one: AnyWalk, other: AnyWalk) -> bool:
     same_file = one.origin.name == other.origin.name
-    return same_file and bool(one.times[0] <= other.times[-1] and other.times[0] <= one.times[-1])
+    return same_file and overlap_in_time(one, other)
 
 
 def _same(one: AnyWalk, other: AnyWalk) -> bool:
@@ -92,4 +95,4 @@ def _same(one: AnyWalk, other: AnyWalk) -> bool:
     if not (len(own) and isinstance(one, Walk) and isinstance(other, Walk)):
         return bool(len(own))
     boxes, others = one.silhouettes.boxes[own], other.silhouettes.boxes[theirs]
-    return bool(np.median(np.abs(boxes - others).max(axis=1) / (boxes[:, 3] - boxes[:, 1])) < 0.1)
+    return bool(np.median(np.abs(boxes - others).max(axis=1) / (boxes[:, 3] - boxes[:, 1])) < _SAME_BOX_HEIGHTS)

@@ -70,7 +70,7 @@ class Atypicality:
 
 
 def atypicality(clip: Conditions, known: Conditions, others: Conditions) -> Atypicality:
-    """Of a clip's passes and one known pass, among `others`, which has a pass of each person."""
+    """How unusual a clip's passes and one known pass are among `others`, which has a pass of each person."""
     look = _of_appearance(clip.appearance.mean(axis=0), known.appearance[0], others.appearance)
     lengths = [np.log(one.outline + _LEAST_LENGTH) for one in (clip, known, others)]
     own, theirs = (lengths[n].mean() - np.median(lengths[2]) for n in (0, 1))
@@ -80,7 +80,7 @@ def atypicality(clip: Conditions, known: Conditions, others: Conditions) -> Atyp
 
 
 def _of_appearance(clip: Floats, known: Floats, others: Floats) -> Atypicality:
-    """The ways in which the others differ among themselves count for little, and ways in which they don't for much."""
+    """Atypicality by Mahalanobis distance: ways in which the others differ among themselves count for little."""
     rows = others.reshape(len(others), -1).astype(float)
     squares = np.square(rows - np.median(rows, axis=0)).sum(axis=1)
     rows = rows[squares <= _OUTLIER * np.median(squares)]

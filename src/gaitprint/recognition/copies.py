@@ -36,11 +36,6 @@ def require_no_copy(probes: Sequence[AnyWalk], enrolled: Sequence[AnyWalk], name
         raise InputError(probe.origin.name, cause, "verify another recording")
 
 
-def is_copy(probe: AnyWalk, known: AnyWalk) -> bool:
-    """Whether two passes are one recording. Given all the passes of each, `copies_among` finds fainter copies."""
-    return any(copies_among([probe], [known]))
-
-
 def copies_among(probes: Sequence[AnyWalk], enrolled: Sequence[AnyWalk]) -> Iterator[tuple[AnyWalk, AnyWalk]]:
     """Each of `probes`, the passes of one recording, with each of `enrolled` that shows the same frames.
 

@@ -25,7 +25,7 @@ _MOST_PROBING_PEOPLE, _MOST_SCORED_PEOPLE = 32, 500
 
 @dataclass(frozen=True, eq=False)
 class Index:
-    """Scores have a column for each `known` pass. `cohort` has the passes of each of its people, signed as probes."""
+    """Scores have a column for each `known` pass. `cohort` has the probe signatures of each of its people."""
 
     extractor: SignatureExtractor
     known: Mapping[PassRef, Signature] = field(repr=False)

@@ -76,7 +76,7 @@ def gallery_passes(path: PathLike, passphrase: str | None = None, name: str | No
 
 
 def memory_passes(walks: Sequence[AnyWalk], person: str = "", *, probes: bool = False) -> list[PassRef]:
-    """One person's passes that have been read already. Signing them raises `InputError` if none is usable."""
+    """One person's passes that have been read already. If none has a signature, `InputError` is raised."""
     source = _MemoryPasses(probes)
     return [
         PassRef(

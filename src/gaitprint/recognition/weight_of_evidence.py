@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from gaitprint.core.arrays import Floats
+from gaitprint.core.walk import overlap_in_time
 from gaitprint.recognition.comparison import Comparison
 from gaitprint.recognition.copies import require_no_copy
 from gaitprint.recognition.model import MODEL
@@ -53,7 +54,7 @@ class WeightOfEvidence:
         normalised = undiscounted * np.array([1, self.normalisation.share_kept])
         same_view = self.normalisation.comparison.index.extractor.matcher.needs_camera
         whole, kept = log10_lr(normalised, len(self.reference.other_scores), genuine_scores, same_view)
-        # A likeness that may be a condition's says nothing, so discounting it must not speak against the person.
+        # Similarity that a shared condition may cause says nothing, so discounting it must not count against anyone.
         return float(np.clip(max(kept, min(whole, 0)), *self.bounds))
 
     @property
@@ -106,8 +107,7 @@ def require_enough(source: str, people: int, cohort: int) -> None:
 def require_new_footage(comparison: Comparison, person: str) -> None:
     own = walks_of(one for one in comparison.index.known if one.person == person)
     for probe, walk in product(comparison.passes, own):
-        overlaps = probe.times[0] <= walk.times[-1] and walk.times[0] <= probe.times[-1]
-        if overlaps and probe.origin.sha256 and probe.origin.sha256 == walk.origin.sha256:
+        if overlap_in_time(probe, walk) and probe.origin.sha256 and probe.origin.sha256 == walk.origin.sha256:
             cause = f"this footage is itself enrolled as {person}, so its likeness is no evidence"
             raise WithheldError(comparison.name, cause, "verify another recording")
     require_no_copy(comparison.passes, own, person)

@@ -34,7 +34,7 @@ def quality(walk: AnyWalk) -> dict[str, str]:
         left_out = "; ".join(f"{camera} ({cause})" for camera, cause in walk.cameras_left_out.items())
         facts |= {"Cameras used": ", ".join(one.name for one in walk.rig), "Cameras left out": left_out or "none"}
     else:
-        heights = walk.silhouettes.boxes[:, 3] - walk.silhouettes.boxes[:, 1]
+        heights = walk.silhouettes.heights_px
         left_out = "; ".join(f"{count} {_CAUSES.get(cause, cause)}" for cause, count in walk.frames_left_out.items())
         facts |= {
             "Frames left out": left_out or "none",

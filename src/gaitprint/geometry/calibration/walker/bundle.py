@@ -36,7 +36,7 @@ _INSTANTS, _TICK_S = 100, 1 / 30  # So many are fitted, from among those of a us
 _LIMITS_STATURES, _OUTLINES_FROM_STATURES = (0.2, 0.1, 0.05, 0.03, 0.02, 0.02, 0.02), 0.03
 _ROUGH_ROUNDS, _EVALUATIONS_A_ROUND = 4, 4  # Few, as each round changes the weights anyway.
 _BONES = np.array([(SHOULDER, HIP), (HIP, KNEE), (KNEE, ANKLE), (SHOULDER, ELBOW), (ELBOW, WRIST)]).T
-# Usual errors: of the logarithm of a bone's length, and of an outline's tangents as a share of the angle between them.
+# Usual errors: of the logarithm of a bone's length, and of an outline's tangents as a share of the person's size.
 _BONE_NOISE, _OUTLINE_NOISE = 0.1, 0.005
 _SHORTEST_BONE_M = 1e-3  # Joints that no one saw coincide.
 _GAUGE_WEIGHT = 100  # Far above any measurement's.
@@ -276,7 +276,7 @@ def _changed(camera: Camera, change: Floats) -> Camera:
 
 
 def _standard_errors(count: int, covariance: Floats) -> tuple[Floats, Floats]:
-    """Of each camera's direction relative to the others', and of its focal length."""
+    """Of each camera's direction relative to the others' in degrees, and of its focal length as a share."""
     own = covariance[: count * _PER_CAMERA, : count * _PER_CAMERA].reshape(count, _PER_CAMERA, count, _PER_CAMERA)
     centring = np.eye(count) - 1 / count
     turns = np.einsum("ci,iaja,cj->c", centring, own[:, _TURN, :, _TURN], centring)

@@ -99,7 +99,7 @@ def _on_one_clock(cameras: Rig, recordings: Sequence[RigRecording], known: Known
 
 
 def _offsets_s(cameras: Rig, known: Known, recording: RigRecording) -> Floats:
-    """Files of one length that fit with no offsets are in step, even if the walk repeats itself."""
+    """Each camera's offset. Files of one length that fit with none are in step, even if the walk repeats itself."""
     offsets_s, may_be_in_step = likely_offsets_s(cameras, recording.joints, posed=known == "poses")
     if may_be_in_step and recording.equally_long:
         return 0 * offsets_s

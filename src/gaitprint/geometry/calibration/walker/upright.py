@@ -69,7 +69,7 @@ class Upright:
 
 
 def _camera(lens: Camera, unknowns: Floats) -> Camera:
-    """It stands above the origin, and looks along y."""
+    """The camera that the unknowns describe. It stands above the origin, and looks along y."""
     (down, roll), (level, true) = np.sin(unknowns[[TILT, ROLL]]), np.cos(unknowns[[TILT, ROLL]])
     tilting = np.array([[1, 0, 0], [0, -down, -level], [0, level, -down]])
     rotation = np.array([[true, roll, 0], [-roll, true, 0], [0, 0, 1]]) @ tilting
