@@ -37,12 +37,7 @@ def members(name):
     return sorted({f"{name}.{key}" for key, one in found if inspect.isfunction(one) or isinstance(one, kinds)})
 
 
-NAMES = [
-    one
-    for name in LISTED
-    if name not in ("Person", "CaseSummary", "simulation.Route")
-    for one in (name, *members(name))
-]
+NAMES = [one for name in LISTED for one in (name, *members(name))]
 each_name = pytest.mark.parametrize("name", NAMES)
 
 

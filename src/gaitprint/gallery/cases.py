@@ -21,7 +21,19 @@ _LARGEST_ID = 2**63 - 1
 
 @dataclass(frozen=True)
 class CaseSummary:
-    """`version` is the id of the last entry in the case's history, and `changed_utc` is that entry's time."""
+    """One case of a gallery.
+
+    Attributes
+    ----------
+    id : int
+        What `case_history`, `repeat_case` and `delete_case` know it by.
+    title : str
+        As in the workbench.
+    version : int
+        The id of the last entry in its history.
+    changed_utc : str
+        The time of that entry.
+    """
 
     id: int
     title: str

@@ -70,7 +70,21 @@ _SURVIVORS = {
 
 @dataclass(frozen=True)
 class Person:
-    """`walks` counts the files enrolled, `hull_walks` those in 3D, and `passes` the crossings of the view in them."""
+    """How much of one person is enrolled.
+
+    Attributes
+    ----------
+    name : str
+        As the gallery spells it.
+    walks : int
+        The recordings that were enrolled.
+    hull_walks : int
+        Those of them that are in 3D.
+    passes : int
+        The crossings of the view in all the recordings.
+    frames : int
+        The frames in all the passes.
+    """
 
     name: str
     walks: int

@@ -30,8 +30,10 @@ _STATURE_ERROR_M = 0.015  # Hair, soles, and the stoop of a walk.
 def gait_on_the_floor(walk: AnyWalk) -> Gait | str:
     """The gait in metres, or why there is none.
 
-    Raises:
-        InputError: The calibration can't place the walker, or plainly isn't this footage's.
+    Raises
+    ------
+    InputError
+        The calibration can't place the walker, or plainly isn't this footage's.
     """
     if not isinstance(walk, Walk):
         return hull_gait(walk)

@@ -15,16 +15,25 @@ _UNEVEN_STEP = 1.45
 class Gait:
     """Times are the walk's own (seconds, or frame numbers if it is not timed); places are on the floor, in metres.
 
-    Attributes:
-        times: Of the frames.
-        floor_m: (frames, 2): the point under the body's centre.
-        heading_rad: (frames,): the direction of travel, anticlockwise from +x, without jumps of a full turn.
-        mid_stance_times: When one foot passes the other, between frames. A first step from standing has one too,
-            so use `cycles` for steady walking.
-        left_foot_passes: For each mid-stance, whether the swinging foot is the left, which then leads.
-        feet_m: (mid-stances, 2): where the standing foot is.
-        stature_m: The highest that the head gets.
-        feet_known: False where left and right may be swapped throughout.
+    Attributes
+    ----------
+    times : Floats
+        Of the frames.
+    floor_m : Floats
+        (frames, 2): the point under the body's centre.
+    heading_rad : Floats
+        (frames,): the direction of travel, anticlockwise from +x, without jumps of a full turn.
+    mid_stance_times : Floats
+        When one foot passes the other, between frames. A first step from standing has one too, so use `cycles` for
+        steady walking.
+    left_foot_passes : Flags
+        For each mid-stance, whether the swinging foot is the left, which then leads.
+    feet_m : Floats
+        (mid-stances, 2): where the standing foot is.
+    stature_m : float
+        The highest that the head gets.
+    feet_known : bool
+        False where left and right may be swapped throughout.
     """
 
     times: Floats

@@ -31,10 +31,14 @@ _ERROR_POWER = 1.5
 class Rhythm:
     """The steps of one pass.
 
-    Attributes:
-        period: The time of one step (half a gait cycle), in seconds if the walk is timed, else in frames.
-        error: The standard error of the period, as a share of it.
-        clear: False where another rhythm, such as half or twice this one, is nearly as likely to be the step.
+    Attributes
+    ----------
+    period : float
+        The time of one step (half a gait cycle), in seconds if the walk is timed, else in frames.
+    error : float
+        The standard error of the period, as a share of it.
+    clear : bool
+        False where another rhythm, such as half or twice this one, is nearly as likely to be the step.
     """
 
     period: float

@@ -51,12 +51,18 @@ def tight_hulls(walk: HullWalk, gait: Gait, frames: Integers) -> Hulls:
 
     Only the hulls and the cameras' places are used, so it serves any stored walk.
 
-    Args:
-        walk: A walk with its rig.
-        gait: Its `hull_gait`.
-        frames: Which hulls to give.
+    Parameters
+    ----------
+    walk : HullWalk
+        A walk with its rig.
+    gait : Gait
+        Its `hull_gait`.
+    frames : Integers
+        Which hulls to give.
 
-    Returns:
+    Returns
+    -------
+    Hulls
         A part of each hull, never empty. Hulls are left whole where many cameras saw the walker, and outside steady
         walking.
     """

@@ -28,10 +28,14 @@ class PassSource(Protocol):
 class PassRef:
     """One pass of `person`, which is loaded only when it is needed.
 
-    Attributes:
-        name: Of its file.
-        recording: Passes that share it were filmed together.
-        sha256, part: Of its file, and which part of that it was read from.
+    Attributes
+    ----------
+    name : str
+        Of its file.
+    recording : Hashable
+        Passes that share it were filmed together.
+    sha256, part : str
+        Of its file, and which part of that it was read from.
     """
 
     person: str

@@ -35,8 +35,10 @@ Segmented = tuple[Frame, Runs]
 def adaptive(footage: Footage, frames: Iterator[Frame], empty: Iterator[Frame] | None) -> Iterator[Segmented]:
     """Each frame with its foreground; none while the camera moves.
 
-    Raises:
-        UnsteadyError: At the end, if the picture was never still enough to find a scene in, for most of the time.
+    Raises
+    ------
+    UnsteadyError
+        At the end, if the picture was never still enough to find a scene in, for most of the time.
     """
     stream = _Stream(footage, frames)
     model = None if empty is None else _model_of(empty)

@@ -21,10 +21,13 @@ _SPARE = 2
 def minimum_cut(grid: Integers, sweeps: int = _SWEEPS) -> Image:
     """The pixels, as 0 and 1, whose total gain less the links cut around them is greatest, or very nearly so.
 
-    Args:
-        grid: (3, rows, columns) of int16: each pixel's gain, and its links to the right and below. The outermost
-            pixels must have a loss greater than their links, and no gain plus four links may overflow.
-        sweeps: How often messages cross the grid and come back.
+    Parameters
+    ----------
+    grid : Integers
+        (3, rows, columns) of int16: each pixel's gain, and its links to the right and below. The outermost pixels must
+        have a loss greater than their links, and no gain plus four links may overflow.
+    sweeps : int
+        How often messages cross the grid and come back.
     """
     _, rows, columns = grid.shape
     # Read with rows that are one pixel short, the grid's diagonals become columns; transposed, they become rows.

@@ -21,12 +21,17 @@ PIVOT_M = 0.92
 class Template:
     """Phase 0 is where the left foot passes the right.
 
-    Attributes:
-        hulls: Of the cycle.
-        hull_of_phase: (PHASES,) the hull nearest to each phase.
-        to_body: (PHASES, 4, 4) from that hull's metres to the body's frame: x forwards, z up, the walker scaled to
-            `STATURE_M`, and the origin `PIVOT_M` above the floor under the trunk.
-        stature_m: The walker's true size; NaN if the rig's scale is only assumed.
+    Attributes
+    ----------
+    hulls : Hulls
+        Of the cycle.
+    hull_of_phase : Integers
+        (PHASES,) the hull nearest to each phase.
+    to_body : Floats
+        (PHASES, 4, 4) from that hull's metres to the body's frame: x forwards, z up, the walker scaled to `STATURE_M`,
+        and the origin `PIVOT_M` above the floor under the trunk.
+    stature_m : float
+        The walker's true size; NaN if the rig's scale is only assumed.
     """
 
     hulls: Hulls
