@@ -16,13 +16,18 @@ from gaitprint.segmentation.tracking import LONGEST_TRACK_S, NOMINAL_FPS
 
 # About half a step, in which a limb moves by its own width.
 _INTERVAL_S = 0.23
-_OPENING_S = 8.0
+_JUDGED_S = 8.0
 _LONGEST_SIDE_PX = 480
 # In grey levels: above the noise of ordinary sensors and codecs.
 _LEAST_CHANGE = 4
 # With less of the picture changed than this, people aside, the camera was still; with more, it surely wasn't.
 _STILL_SHARE, _UPHEAVAL_SHARE = 0.002, 0.3
-_POINTS_ALONG, _FEWEST_POINTS = 18, 14
+# A warp that leaves more of the change than this explains nothing.
+_LEFT_UNEXPLAINED = 0.9
+# A camera is hand-held if it moves in this share of the comparisons, and in more than a few.
+_MOVING_SHARE, _FEW_MOVES = 1 / 3, 2
+# Points lie on a grid of so many along the longer side. Enough of them must agree to within so many pixels.
+_POINTS_ALONG, _FEWEST_POINTS, _AGREEMENT_PX = 18, 14, 1.0
 _FLOW: dict[str, Any] = {
     "winSize": (13, 13),
     "maxLevel": 2,
@@ -81,7 +86,7 @@ class CameraMotion:
             before, warp, self._size, self._picture.copy(), borderMode=cv2.BORDER_TRANSPARENT
         )
         moving = _changed(np.asarray(expected), self._picture) & scene
-        if cv2.countNonZero(moving) > 0.9 * cv2.countNonZero(still.moving):
+        if cv2.countNonZero(moving) > _LEFT_UNEXPLAINED * cv2.countNonZero(still.moving):
             return still
         self._remember(frame.time, warp)
         return Motion(moving, warp)
@@ -139,7 +144,7 @@ def _scene_warp(before: Image, after: Image, scene: Image, shift: Sequence[float
     points, moved = points[found.ravel() > 0], moved[found.ravel() > 0]
     if len(points) < _FEWEST_POINTS:
         return None
-    warp, agree = cv2.findHomography(points, moved, cv2.RANSAC, 1.0, maxIters=150)
+    warp, agree = cv2.findHomography(points, moved, cv2.RANSAC, _AGREEMENT_PX, maxIters=150)
     if warp is None or agree.sum() < _FEWEST_POINTS or np.ptp(points[agree.ravel() > 0, 0]) < before.shape[1] / 2:
         return None
     return np.asarray(warp)
@@ -150,6 +155,6 @@ def is_hand_held(footage: Footage) -> bool:
     camera, motions = CameraMotion(footage.size, timed=footage.timed), list[Motion]()
     for frame in footage.frames():
         motions += filter(None, [camera.observe(frame, [])])
-        if len(motions) * _INTERVAL_S > _OPENING_S:
+        if len(motions) * _INTERVAL_S > _JUDGED_S:
             break
-    return 3 * sum(motion.warp is not None for motion in motions) > max(len(motions), 6)
+    return sum(motion.warp is not None for motion in motions) > max(_MOVING_SHARE * len(motions), _FEW_MOVES)

@@ -5,7 +5,10 @@ import numpy as np
 from gaitprint.core.arrays import Image
 from gaitprint.core.kernel import kernel
 
+# In grey levels: a smaller zigzag is noise.
 _TOOTH_LEVELS = 10
+# Texture zigzags both ways. Combing does so many times more down the columns, and more than in a few places.
+_DOWN_OVER_ACROSS, _FEWEST_TEETH = 3, 16
 
 
 @kernel
@@ -21,7 +24,7 @@ def is_combed(seen: Image, expected: Image) -> bool:
         for at in range(columns - 3):
             down += _zigzags(first[at], second[at], third[at], fourth[at])
             across += _zigzags(first[at], first[at + 1], first[at + 2], first[at + 3])
-    return down > 3 * across + max(rows // 2, 16)
+    return down > _DOWN_OVER_ACROSS * across + max(rows // 2, _FEWEST_TEETH)
 
 
 @kernel

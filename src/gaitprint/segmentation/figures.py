@@ -13,6 +13,15 @@ from gaitprint.segmentation.pyramid import Box
 
 MOST_FIGURES = 48
 _FEWEST_PIXELS = 20
+# Lengths are shares of the height that a piece and a figure would have together.
+# A tall piece that is level with the figure is another person, unless the two are as slim as one body.
+_TALL_PIECE, _LEVEL_OVERLAP, _WIDEST_BODY = 0.55, 0.4, 0.35
+# Pieces with a gap between them are no body if they would be over so many widths tall.
+_TOUCHING_GAP, _SLIMMEST_BODY = 0.02, 7
+# A head floats far above the legs where a top matches the background. Its area is a share of theirs.
+_TALLEST_HEAD, _TALLEST_TRUNK, _LONGEST_LEGS, _SMALLEST_HEAD_AREA = 0.3, 0.42, 0.65, 0.08
+# Any other piece may lie this far off, and no further than the root of its area; up or down, 1.5 times that.
+_GAP_ACROSS, _GAP_DOWN, _REACH_DOWN = 0.08, 0.2, 1.5
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -114,13 +123,13 @@ def _belongs(piece: Integers, figure: Integers) -> bool:
     gap_x, gap_y = max(piece[0] - figure[2], figure[0] - piece[2]), max(piece[1] - figure[3], figure[1] - piece[3])
     height = max(piece[3], figure[3]) - min(piece[1], figure[1])
     width, reach = max(piece[2], figure[2]) - min(piece[0], figure[0]), piece[4] ** 0.5
-    if piece[3] - piece[1] > 0.55 * height and gap_y < -0.4 * height:
-        # As tall as the figure and level with it: another person, unless the two are as slim as one.
-        return bool(width < 0.35 * height)
-    if gap_y > 0.02 * height and height > 7 * width:
+    own_height, own_width = piece[3] - piece[1], piece[2] - piece[0]
+    if own_height > _TALL_PIECE * height and gap_y < -_LEVEL_OVERLAP * height:
+        return bool(width < _WIDEST_BODY * height)
+    if gap_y > _TOUCHING_GAP * height and height > _SLIMMEST_BODY * width:
         return False
-    # A head floats far above the legs where a top matches the background.
-    head = piece[3] - piece[1] < min(0.3 * height, 2 * (piece[2] - piece[0])) and piece[4] > 0.08 * figure[4]
-    if head and gap_x < 0 and 0 <= figure[1] - piece[3] < 0.42 * height and figure[3] - figure[1] < 0.65 * height:
+    head = own_height < min(_TALLEST_HEAD * height, 2 * own_width) and piece[4] > _SMALLEST_HEAD_AREA * figure[4]
+    above_legs = 0 <= figure[1] - piece[3] < _TALLEST_TRUNK * height and figure[3] - figure[1] < _LONGEST_LEGS * height
+    if head and gap_x < 0 and above_legs:
         return True
-    return bool(gap_x <= min(0.08 * height, reach) and gap_y <= min(0.2 * height, 1.5 * reach))
+    return bool(gap_x <= min(_GAP_ACROSS * height, reach) and gap_y <= min(_GAP_DOWN * height, _REACH_DOWN * reach))

@@ -28,6 +28,9 @@ _MOST_LABELS = 64
 _LEAST_BACKGROUND_OF_RIM = 0.7
 # The share of pixels that lie in blocks of 2x2 of one value: high in the parts of a small walker, low in noise.
 _LEAST_FLAT = 0.6
+# In a compressed mask, the first share of the pixels lies within the second, of the contrast, from their level.
+_NEAR_SHARE, _NEAR_ERROR = 0.9, 0.2
+_EXACT_SHARE, _EXACT_ERROR = 0.5, 0.02
 
 
 @dataclass(frozen=True, order=True)
@@ -178,8 +181,9 @@ def _lossy_levels(luma: Image, halfway: int) -> MaskLevels | None:
         counts = [cv2.calcHist([luma], [0], side, [256], [0, 256]).ravel() for side in (1 - bright, bright)]
     low, high = (int(side.argmax()) for side in counts)
     errors = [np.abs(np.arange(256) - level) / max(high - low, 1) for level in (low, high)]
-    near = all(side[error < 0.2].sum() >= 0.9 * side.sum() for side, error in zip(counts, errors, strict=True))
-    flat = sum(side[error < 0.02].sum() for side, error in zip(counts, errors, strict=True)) >= 0.5 * np.sum(counts)
+    sides = list(zip(counts, errors, strict=True))
+    near = all(side[error < _NEAR_ERROR].sum() >= _NEAR_SHARE * side.sum() for side, error in sides)
+    flat = sum(side[error < _EXACT_ERROR].sum() for side, error in sides) >= _EXACT_SHARE * np.sum(counts)
     if not (near and flat and low <= _BRIGHTEST_BLACK and high - low >= _FAINTEST_LOSSY_CONTRAST):
         return None
     return MaskLevels(high, low) if _rim(bright).mean() > 0.5 else MaskLevels(low, high)

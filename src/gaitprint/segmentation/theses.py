@@ -61,8 +61,8 @@ def _empty_frames(frames: Iterator[Frame], empty: Iterator[Frame] | None) -> tup
     """The frames to learn from, and all those to segment."""
     if empty is not None:
         return islice(empty, _MOST_EMPTY_FRAMES), frames
-    opening = list(islice(frames, _EMPTY_FRAMES))
-    return iter(opening), chain(opening, frames)
+    first_frames = list(islice(frames, _EMPTY_FRAMES))
+    return iter(first_frames), chain(first_frames, frames)
 
 
 def _normalised(frame: Frame) -> Floats:

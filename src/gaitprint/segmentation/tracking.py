@@ -12,13 +12,26 @@ from gaitprint.segmentation.person.confirmation import Confirmation
 
 # Only to size the tracker's patience where frames have no rate; no result is given this rate.
 NOMINAL_FPS = 25.0
-_PATIENCE_S = 0.7
-_LONGEST_MERGE_S = 5.0
+# A track is waited for about a step if it is lost, and longer if it has merged with another.
+_PATIENCE_S, _LONGEST_MERGE_S = 0.7, 5.0
+# Bounds the memory that something takes which never leaves.
 LONGEST_TRACK_S = 120.0
+# A track's speed is taken over about a step, in which its swaying cancels.
 _MEMORY_S = 0.6
-_SMALLEST_START_PX = 12
-_FEWEST_TO_CONFIRM = 3
-_FASTEST_HEIGHTS_PER_S = 1.5
+# A lower figure, in pixels or as a share of the frame, starts no track.
+_SMALLEST_START_PX, _SMALLEST_START_SHARE = 12, 1 / 40
+# Detections before a track is worth the person model's look, and before it can hide behind another.
+_FEWEST_TO_CONFIRM, _FEWEST_TO_HIDE = 3, 4
+# In heights. A figure may lie this far from where it was expected, and further along for the time that has passed.
+_REACH, _FASTEST_HEIGHTS_PER_S, _MOST_TRAVEL, _MOST_RESIZING = 0.4, 1.5, 0.6, 0.7
+# In heights too: a track that has lasted goes before one that a stray piece has just begun.
+_COST_OF_YOUTH = 0.3
+# A figure holds two people if its area is this many times the larger one's, and it covers this share of the other.
+_AREA_OF_TWO, _SHARE_HIDDEN = 1.15, 0.5
+# A loose part lies by this share within the expected box, and within so many heights of the body's middle.
+_PART_WITHIN, _PART_REACH = 0.6, 0.35
+# It is lower than this share of the body that was seen, or of the one that was expected.
+_PART_OF_SEEN, _PART_OF_EXPECTED = 0.7, 0.6
 
 
 class _Box(NamedTuple):
@@ -106,7 +119,7 @@ def follow(frames: Iterable[tuple[Frame, list[Figure]]], *, timed: bool, confirm
         for track, surely in hidden.items():
             track.hide(frame.time, time_s, surely=surely)
         for figure in new:
-            if figure.height >= max(_SMALLEST_START_PX, frame.size[1] / 40):
+            if figure.height >= max(_SMALLEST_START_PX, _SMALLEST_START_SHARE * frame.size[1]):
                 tracks.append(_Followed(Confirmation() if confirm else None))
                 found[tracks[-1]] = figure
         for track, figure in found.items():
@@ -128,9 +141,9 @@ def _assign(
     new = [figure for figure in figures if figure not in found.values()]
     hidden: dict[_Followed, bool] = {}
     for track in tracks:
-        if track not in found and len(track.detections) >= 4:
+        if track not in found and len(track.detections) >= _FEWEST_TO_HIDE:
             for host, figure in found.items():
-                holds_two = figure.area > 1.15 * max(expected[host].area, expected[track].area)
+                holds_two = figure.area > _AREA_OF_TWO * max(expected[host].area, expected[track].area)
                 if (holds_two or track.is_merged) and _hides(boxes[figure], expected[host], expected[track]):
                     hidden |= {track: holds_two, host: True}
     found = {track: figure for track, figure in found.items() if track not in hidden}
@@ -146,20 +159,19 @@ def _likeliest_first(expected: dict[_Followed, _Box], boxes: dict[Figure, _Box])
     for track, guess in expected.items():
         for figure, box in boxes.items():
             height = max(guess.height, box.height)
-            reach = 0.4 + min(_FASTEST_HEIGHTS_PER_S * (box.time_s - guess.time_s), 0.6)
+            reach = _REACH + min(_FASTEST_HEIGHTS_PER_S * (box.time_s - guess.time_s), _MOST_TRAVEL)
             across, down = abs(box.x - guess.x) / height, abs(box.y - guess.y) / height
             resized = abs(box.height - guess.height) / height
-            if across < reach and down < 0.4 and resized < 0.7:
-                # A track that has lasted goes before one that a stray piece has just begun.
-                costs[track, figure] = across + down + resized + 0.3 / len(track.detections)
+            if across < reach and down < _REACH and resized < _MOST_RESIZING:
+                costs[track, figure] = across + down + resized + _COST_OF_YOUTH / len(track.detections)
     return sorted(costs, key=costs.__getitem__)
 
 
 def _hides(seen: _Box, host: _Box, guest: _Box) -> bool:
     """Whether what was seen holds a second body, and not just a piece that has rejoined the first."""
-    return guest.share_within(seen) > 0.5 and guest.height > max(0.5 * host.height, guest.width)
+    return guest.share_within(seen) > _SHARE_HIDDEN and guest.height > max(host.height / 2, guest.width)
 
 
 def _is_part(part: _Box, seen: _Box, expected: _Box) -> bool:
-    near = part.share_within(expected) > 0.6 and abs(part.x - seen.x) < 0.35 * expected.height
-    return near and part.height < max(0.7 * seen.height, 0.6 * expected.height)
+    near = part.share_within(expected) > _PART_WITHIN and abs(part.x - seen.x) < _PART_REACH * expected.height
+    return near and part.height < max(_PART_OF_SEEN * seen.height, _PART_OF_EXPECTED * expected.height)

@@ -23,8 +23,12 @@ _PEAKS_A_SIZE = 6
 # Leaves keep moving in one place, and count the less for it. This is the share of each comparison in that memory.
 _RESTLESS_RATE, _RESTLESS_DAMPING = 0.1, 3.0
 _FAILURE_MEMORY_S, _FAILURE_WEIGHT = 3.0, 0.4
-# Of the frame's height.
-_GRID_HEIGHTS = (0.8, 0.45, 0.27)
+# Two crops are the same look if they lie within this share of a side, and so many steps of size.
+_SAME_PLACE, _SAME_SIZE_STEPS = 0.3, 1.5
+# Of the frame's height: the tallest person who is looked for, and those of the grid.
+_TALLEST_SHARE, _GRID_HEIGHTS = 1.2, (0.8, 0.45, 0.27)
+# In heights of a person: the model finds one who is half this far off a crop's middle.
+_GRID_SPACING = 0.6
 
 
 class Proposal(NamedTuple):
@@ -53,7 +57,7 @@ class Proposer:
             return []
         novel: Floats = moving / (1 + _RESTLESS_DAMPING * cv2.blur(restless, (7, 7)))
         found, height = list[Proposal](), self._smallest
-        while height < 1.2 * len(moving):
+        while height < _TALLEST_SHARE * len(moving):
             cells = np.maximum(np.rint(np.array(moving.shape[::-1]) * _CELLS / height), 1).astype(int)
             novel = np.asarray(cv2.resize(novel, cells.tolist(), interpolation=cv2.INTER_AREA), np.float32)
             found += self._peaks(novel, np.array(moving.shape[::-1]) / cells / self._scale)
@@ -84,11 +88,14 @@ def grid(frame_size: tuple[int, int], smallest_height_px: float) -> Iterator[Cro
     """Crops that lie within reach of anyone who is at least a fifth as tall as the frame, the largest first."""
     width, height = frame_size
     for person in (share * height for share in _GRID_HEIGHTS if share * height >= smallest_height_px):
-        columns, rows = math.ceil(width / (0.6 * person)), round((height - person) / (0.6 * person)) + 1
+        columns, rows = (
+            math.ceil(width / (_GRID_SPACING * person)),
+            round((height - person) / (_GRID_SPACING * person)) + 1,
+        )
         for y in np.linspace(person / 2, height - person / 2, rows) if rows > 1 else [height / 2]:
             yield from (Crop((column + 0.5) * width / columns, y, SIDE_HEIGHTS * person) for column in range(columns))
 
 
 def _alike(one: Crop, other: Crop) -> bool:
-    near = math.hypot(2 * (one.x - other.x), one.y - other.y) < 0.3 * max(one.side, other.side)
-    return near and abs(math.log(one.side / other.side)) < 1.5 * math.log(_SIZE_STEP)
+    near = math.hypot(2 * (one.x - other.x), one.y - other.y) < _SAME_PLACE * max(one.side, other.side)
+    return near and abs(math.log(one.side / other.side)) < _SAME_SIZE_STEPS * math.log(_SIZE_STEP)

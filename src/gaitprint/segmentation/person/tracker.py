@@ -27,8 +27,10 @@ from gaitprint.segmentation.tracking import LONGEST_TRACK_S, NOMINAL_FPS
 _HELD_S, _MOST_HELD_PIXELS = 4.0, 90_000_000
 # Runs of the model that may go on looking for people and find no one: at once, and for each second of footage.
 _SEARCH_BURST, _SEARCH_PER_S = 40.0, 10.0
-_WIDER = 1.7
-_DARKEST_GREY, _LIGHTEST_GREY = 45, 205
+# A crop this much wider shows the whole person if they are this much taller, and cover this share of the first.
+_WIDER, _TALLER, _COVERING = 1.7, 1.15, 0.6
+# A burnt-in mask has at most the first share of its pixels between these greys, and at least the second above them.
+_DARKEST_GREY, _LIGHTEST_GREY, _MOST_GREY_SHARE, _LEAST_WHITE_SHARE = 45, 205, 0.2, 0.15
 # Shares of a person's outline that another's covers: from the first the mask is spoilt, from the second it is lost.
 _TOUCHING, _HIDDEN = 0.12, 0.4
 
@@ -198,15 +200,15 @@ def _whole(seen: Observation, now: _Held) -> Observation:
     """The model can take a dark coat or trousers for a small person. A wider crop shows whose they are."""
     wider = seen.crop._replace(side=_WIDER * seen.crop.side)
     larger, _ = lock_on(now.frame, now.time_s, wider)
-    holds_it = larger and larger.height > 1.15 * seen.height and covered_share(seen.outline, larger.outline) > 0.6
-    return larger if larger and holds_it else seen
+    if larger and larger.height > _TALLER * seen.height and covered_share(seen.outline, larger.outline) > _COVERING:
+        return larger
+    return seen
 
 
 def _two_valued(luma: Image) -> bool:
     """Whether this is white on black, like the silhouette that some programs burn into a corner of their video."""
-    return bool(
-        np.mean(luma < _DARKEST_GREY) + np.mean(luma > _LIGHTEST_GREY) > 0.8 and np.mean(luma > _LIGHTEST_GREY) > 0.15
-    )
+    black, white = np.mean(luma < _DARKEST_GREY), np.mean(luma > _LIGHTEST_GREY)
+    return bool(1 - black - white < _MOST_GREY_SHARE and white > _LEAST_WHITE_SHARE)
 
 
 def _covering(person: Tracklet, outlines: dict[Tracklet, Floats], least_share: float) -> set[Tracklet]:
