@@ -16,6 +16,7 @@ from gaitprint.recognition import recogniser
 from gaitprint.recognition.large_gallery import LargeIndex
 from gaitprint.recognition.occlusion import with_legs_hidden
 from gaitprint.simulation import side_walk
+from tests.matching.circuits import circuit
 
 SIZE = 600
 
@@ -83,12 +84,14 @@ def test_results_are_the_same_after_every_kind_of_change(gallery):
     taught = sorted(learnt_from(gallery))
     others = sorted({f"p{number}" for number in range(1, SIZE // 4)} - set(taught))
     gaitprint.enroll(gallery, "new", side_walk(50))
+    gaitprint.enroll(gallery, taught[2], circuit(51, "one square"), confirm=True)
     gaitprint.forget(gallery, others[0])
     gaitprint.rename(gallery, others[1], others[2], merge=True)
     assert kept_as_unkept(gallery, probe).candidates[0].name == "new"
     gaitprint.rename(gallery, taught[0], "renamed")
     gaitprint.forget(gallery, taught[1])
     kept_as_unkept(gallery, probe, cohort=[side_walk(one) for one in range(60, 64)])
+    kept_as_unkept(gallery, circuit(51, "one figure of eight")[0])
     kept_as_unkept(gallery, probe, method="fusion:without=seen")
 
 
@@ -105,7 +108,9 @@ def test_forget_takes_the_person_s_vectors_and_a_model_that_learnt_from_them(gal
     index = gaitprint.Identifier(gallery).recogniser.index
     taught = min(learnt_from(gallery))
     other = min(set(index.people) - learnt_from(gallery))
-    traces = [row.tobytes()[:64] for row in index.scorer._vectors["band 0"][np.array(index.owners) == other]]
+    traces = [
+        row.tobytes()[:64] for row in index.scorer.of_stretches._vectors["band 0"][np.array(index.owners) == other]
+    ]
     assert any(trace in gallery.read_bytes() for trace in traces)
     gaitprint.forget(gallery, other)
     assert not any(trace in gallery.read_bytes() for trace in traces)

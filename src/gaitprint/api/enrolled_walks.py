@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from gaitprint.features.normalisation import normalise
 from gaitprint.gallery.store import Gallery, StoredPass, open_gallery
 from gaitprint.intake.sources import PathLike
 from gaitprint.motion.viewpoint import viewpoint_deg
+from gaitprint.motion.views import VIEWS, views_of
 from gaitprint.reports.turntable import turntable_view
 
 _FLAT_SIZE = (360, 480)
@@ -46,6 +48,8 @@ class EnrolledWalk:
     turn_deg, elevation_deg : int or None
         The view of its longest pass, in degrees. Both are 0 from the side at the walker's level, and the turn is 90
         from the front or rear. None in 3D, and where the walk doesn't show it.
+    views : list of str
+        The sides from which its passes show a whole stride: any of "side", "oblique", "front" and "rear".
     consent : str
         The note on the lawful basis.
     """
@@ -63,6 +67,7 @@ class EnrolledWalk:
     segmenter: str
     turn_deg: int | None
     elevation_deg: int | None
+    views: list[str]
     consent: str
 
     @property
@@ -70,7 +75,15 @@ class EnrolledWalk:
         """The view in words."""
         if self.turn_deg is None or self.elevation_deg is None:
             return "3D" if self.in_3d else "unknown"
+        if len(self.views) > 1:
+            return f"{', '.join(self.views)}; elevation {self.elevation_deg}°"
         return f"turn {self.turn_deg}°, elevation {self.elevation_deg}°"
+
+
+def covered_views(walks: Sequence[EnrolledWalk]) -> dict[str, list[str]]:
+    """The `views` that any of one person's walks have, and the `missing_views`."""
+    seen = {view for walk in walks for view in walk.views}
+    return {"views": [one for one in VIEWS if one in seen], "missing_views": [one for one in VIEWS if one not in seen]}
 
 
 def list_walks(gallery: PathLike, name: str, *, passphrase: str | None = None) -> list[EnrolledWalk]:
@@ -118,6 +131,7 @@ def walks_of(store: Gallery, name: str) -> list[EnrolledWalk]:
                 segmenter=longest.segmenter,
                 turn_deg=turn,
                 elevation_deg=elevation,
+                views=views_of(passes),
                 **row,
             )
         )

@@ -5,6 +5,7 @@ a change to the gallery spoils only the blocks that it touches, unless it change
 """
 
 import hashlib
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -52,7 +53,7 @@ class FittedCache:
         model, stamp = unpacked(self.gallery, packed_model), _digest(packed_model).encode()
         edges = [0, *np.flatnonzero(np.diff(ids // _IDS_A_BLOCK)) + 1, len(ids)]
         blocks = {_digest(stamp, ids[start:end].tobytes()): slice(start, end) for start, end in pairwise(edges)}
-        vectors = self._projections(rows, blocks, lambda block: project(model, ids[block]), len(ids))
+        vectors, parts = self._projections(rows, blocks, lambda block: project(model, ids[block]), len(ids))
         new = {digest: block for digest, block in blocks.items() if digest not in rows}
 
         def write(database: Database) -> None:
@@ -64,7 +65,7 @@ class FittedCache:
             if model_digest not in rows:
                 self._keep_model(model_digest, packed_model, training_ids)
             for digest, block in new.items():
-                packed = pack_arrays({name: array[block] for name, array in vectors.items()}, compact=False)
+                packed = pack_arrays({name: vectors[name][part] for name, part in parts[digest].items()}, compact=False)
                 self._keep(digest, int(ids[block][0]), int(ids[block][-1]), packed)
 
         if model_digest not in rows or sum(len(ids[block]) for block in new.values()) > _MOST_PASSES_NOT_KEPT:
@@ -73,14 +74,19 @@ class FittedCache:
 
     def _projections(
         self, rows: dict[str, int], blocks: dict[str, slice], project: Callable[[slice], Arrays], count: int
-    ) -> Arrays:
+    ) -> tuple[Arrays, dict[str, dict[str, slice]]]:
+        """The arrays, and each block's part of each. An array has a row for each of `count` passes, or more."""
         vectors: Arrays = {}
+        ends, parts = Counter[str](), defaultdict[str, dict[str, slice]](dict)
 
-        def place(block: slice, found: bytes | Arrays) -> None:
+        def place(digest: str, found: bytes | Arrays) -> None:
             for name, array in (unpacked(self.gallery, found) if isinstance(found, bytes) else found).items():
                 if name not in vectors:
                     vectors[name] = np.empty((count, *array.shape[1:]), array.dtype)
-                vectors[name][block] = array
+                part = parts[digest][name] = slice(ends[name], ends[name] + len(array))
+                if part.stop > len(vectors[name]):
+                    vectors[name].resize((part.stop * 5 // 4, *array.shape[1:]), refcheck=False)
+                vectors[name][part], ends[name] = array, part.stop
 
         # Unpacking a block takes as long as reading the next.
         with ThreadPoolExecutor(1) as thread:
@@ -88,9 +94,9 @@ class FittedCache:
             for digest, block in blocks.items():
                 found = self._load(rows, digest) or project(block)
                 placing.result()
-                placing = thread.submit(place, block, found)
+                placing = thread.submit(place, digest, found)
             placing.result()
-        return vectors
+        return {name: array[: ends[name]] for name, array in vectors.items()}, parts
 
     def _load(self, rows: dict[str, int], digest: str) -> bytes | None:
         query = "SELECT arrays FROM fitted_blocks WHERE rowid = ? AND digest = ?"

@@ -12,6 +12,7 @@ from gaitprint.gallery.fitted import FittedCache
 from gaitprint.gallery.signatures import ids_with_signatures, signatures_of, stored_signatures
 from gaitprint.gallery.store import Gallery, open_gallery, passes_changed
 from gaitprint.intake.sources import PathLike
+from gaitprint.matching.by_stretches import ByStretches
 from gaitprint.matching.matcher import Scorer, Signature
 from gaitprint.matching.staged_fit import FitsInStages
 from gaitprint.recognition.conditions import RECORD, Conditions
@@ -71,8 +72,8 @@ def fit_gallery(
     gallery: Gallery, passphrase: str | None, columns: PassColumns, extractor: SignatureExtractor
 ) -> FittedPasses | None:
     """None if the method can use none of the `columns`, which were listed since the gallery was opened."""
-    method, key = extractor.matcher, extractor.key
-    assert isinstance(method, FitsInStages)
+    assert isinstance(extractor.matcher, FitsInStages)
+    method, key = ByStretches(extractor.matcher), extractor.key
     measured = np.isin(columns.ids, ids_with_signatures(gallery, key))
     others = gallery.passes_by_id(columns.ids[~measured].tolist())
     keep = len(others) > _MOST_SIGNATURES_NOT_KEPT
@@ -105,8 +106,7 @@ def fit_gallery(
     conditions = np.frombuffer(vectors.pop(_CONDITIONS), RECORD).view(np.recarray)
     # Scoring the sample's probes against everyone would take longer than the search itself.
     few = np.concatenate([training, sample.known])
-    few_vectors = {name: array[few] for name, array in vectors.items()}
-    of_few = method.scorer(model, few_vectors, columns.people[few].tolist(), range(len(training)))
+    of_few = method.scorer(model, method.take(vectors, few), columns.people[few].tolist(), range(len(training)))
     spread = sample.spread(scores_of(of_few, signatures(columns.ids[sample.probes]))[:, len(training) :])
     scorer = method.scorer(model, vectors, people, training)
     return FittedPasses(gallery.path, passphrase, extractor, columns, scorer, conditions, spread)

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Response
 from gaitprint.api import edit_gallery
 from gaitprint.api.capture import link_station
 from gaitprint.api.check_gallery import check_gallery
-from gaitprint.api.enrolled_walks import enrolled_walk, list_walks, walk_picture
+from gaitprint.api.enrolled_walks import covered_views, enrolled_walk, list_walks, walk_picture
 from gaitprint.api.people import forget, list_people, list_unenrolled
 from gaitprint.core.names import canonical_name, folded_name, visible_name
 from gaitprint.core.walk import AnyWalk
@@ -70,12 +70,10 @@ def alike(workspace: InWorkspace, name: str) -> Record:
 
 
 @router.get("/walks")
-def walks(workspace: InWorkspace, gallery_version: str, name: str) -> list[Record]:
+def walks(workspace: InWorkspace, gallery_version: str, name: str) -> Record:
     workspace.require_gallery(gallery_version)
-    return [
-        asdict(walk) | {"view": walk.view}
-        for walk in list_walks(workspace.gallery, name, passphrase=workspace.passphrase)
-    ]
+    found = list_walks(workspace.gallery, name, passphrase=workspace.passphrase)
+    return {"walks": [asdict(walk) | {"view": walk.view} for walk in found]} | covered_views(found)
 
 
 @router.get("/passes/{pass_id}")

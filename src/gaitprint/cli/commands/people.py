@@ -22,49 +22,67 @@ def register(app: typer.Typer) -> None:
 def list_(
     gallery: options.GalleryFile,
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="Show this person's walks instead.")] = None,
+    views: Annotated[
+        bool,
+        typer.Option("--views", help="Also measure from which sides each person is enrolled."),
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Show who is enrolled, or one person's walks.
 
     People who were recorded but not enrolled are listed too. With a NAME, each walk is shown with the id that `move`,
-    `consent` and `forget` take.
+    `consent` and `forget` take, and with the sides from which it shows the person.
     """
     from gaitprint.cli.passphrase import passphrase_for
 
     with session():
         if name is None:
-            _list_people(gallery, passphrase_for(gallery), as_json)
+            _list_people(gallery, passphrase_for(gallery), as_json, with_views=views)
         else:
             _list_walks(gallery, name, passphrase_for(gallery), as_json)
 
 
-def _list_people(gallery: Path, passphrase: str | None, as_json: bool) -> None:
+def _list_people(gallery: Path, passphrase: str | None, as_json: bool, *, with_views: bool) -> None:
     from gaitprint.api.people import list_people, list_unenrolled
     from gaitprint.gallery.store import Person
 
     people, others = list_people(gallery, passphrase=passphrase), list_unenrolled(gallery, passphrase=passphrase)
+    views = _views(gallery, [one.name for one in people], passphrase) if with_views else [{}] * len(people)
     if as_json:
-        for record in [*map(asdict, people), *(asdict(Person(one.name, 0, 0, 0, 0)) | asdict(one) for one in others)]:
+        enrolled = [asdict(person) | own for person, own in zip(people, views, strict=True)]
+        for record in [*enrolled, *(asdict(Person(one.name, 0, 0, 0, 0)) | asdict(one) for one in others)]:
             print_json(record)
         return
-    print_table(["name", "walks", "in 3D", "passes", "frames"], map(astuple, people))
+    rows = ([*astuple(person), *map(", ".join, own.values())] for person, own in zip(people, views, strict=True))
+    print_table(["name", "walks", "in 3D", "passes", "frames", *["views", "missing"] * with_views], rows)
     if others:
         print_table(["name", "recordings", "cases"], map(astuple, others), "\nNot enrolled")
 
 
+def _views(gallery: Path, names: list[str], passphrase: str | None) -> list[dict[str, list[str]]]:
+    from gaitprint.api.enrolled_walks import covered_views, walks_of
+    from gaitprint.core.progress import tracked
+    from gaitprint.gallery.store import open_gallery
+
+    with open_gallery(gallery, passphrase=passphrase) as store:
+        return [covered_views(walks_of(store, name)) for name in tracked(names, "Measuring the views")]
+
+
 def _list_walks(gallery: Path, name: str, passphrase: str | None, as_json: bool) -> None:
-    from gaitprint.api.enrolled_walks import list_walks
+    from gaitprint.api.enrolled_walks import covered_views, list_walks
 
     walks = list_walks(gallery, name, passphrase=passphrase)
+    views, missing = covered_views(walks).values()
     if as_json:
         for walk in walks:
-            print_json(asdict(walk) | {"passes": len(walk.pass_ids)})
+            print_json(asdict(walk) | {"passes": len(walk.pass_ids), "missing_views": missing})
         return
     rows = (
         [one.id, one.file, _part(one), len(one.pass_ids), one.frames, one.segmenter, one.view, one.consent]
         for one in walks
     )
     print_table(["id", "file", "part", "passes", "frames", "segmenter", "view", "consent"], rows)
+    print(f"\nViews covered: {', '.join(views) or 'none'}. Missing: {', '.join(missing) or 'none'}.")
 
 
 def _part(walk: "EnrolledWalk") -> str:

@@ -1,6 +1,6 @@
 """The `bands` method."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from gaitprint.core.arrays import Arrays
@@ -9,13 +9,17 @@ from gaitprint.matching.bands.projection import gallery_vectors, learn, training
 from gaitprint.matching.bands.scorer import BandScorer
 from gaitprint.matching.bands.signature import signature_of, with_frames
 from gaitprint.matching.bands.step import AlignedFrames, align_frames
+from gaitprint.matching.by_stretches import ByStretches, joined
 from gaitprint.matching.matcher import Scorer, Signature
 from gaitprint.matching.silhouette_matcher import SilhouetteMatcher, seen_by_one_camera
 from gaitprint.matching.staged_fit import fit_in_stages
+from gaitprint.motion.period import step_period
 from gaitprint.motion.registration import RegisteredFrames, register_frames
+from gaitprint.motion.stretches import stretches_of
 
-Step = Literal["upright", "side-on", "frame-weights", "motion", "made-up", "seen", "bands"]
-_SIGNATURE_STEPS = ("upright", "side-on", "frame-weights")
+Step = Literal["stretches", "upright", "side-on", "frame-weights", "motion", "made-up", "seen", "bands"]
+_FRAME_STEPS = ("upright", "side-on", "frame-weights")
+_SIGNATURE_STEPS = ("stretches", *_FRAME_STEPS)
 
 
 class Bands(SilhouetteMatcher):
@@ -31,13 +35,13 @@ class Bands(SilhouetteMatcher):
         return "/".join(["bands", str(self.version), *(step for step in _SIGNATURE_STEPS if step in self.without)])
 
     def describe(self, walk: Walk) -> Signature:
-        return self._extract(walk)[0]
+        return joined([signature for signature, _ in self._extract(walk)])
 
     def probe_signature(self, walk: AnyWalk) -> Signature:
-        return with_frames(*self._extract(seen_by_one_camera(walk)))
+        return joined([with_frames(*stretch) for stretch in self._extract(seen_by_one_camera(walk))])
 
     def fit(self, signatures: Sequence[Signature], people: Sequence[str]) -> Scorer:
-        return fit_in_stages(self, signatures, people)
+        return fit_in_stages(ByStretches(self), signatures, people)
 
     def training_walks(self, people: Sequence[str]) -> list[int]:
         return training_walks(people)
@@ -51,11 +55,14 @@ class Bands(SilhouetteMatcher):
     def scorer(self, model: Arrays, vectors: Arrays, people: Sequence[str], training: Sequence[int]) -> Scorer:
         return BandScorer(model, vectors, people, training, self.without)
 
-    def _extract(self, walk: Walk) -> tuple[Signature, AlignedFrames]:
-        upright, side_on, weighted = (step not in self.without for step in _SIGNATURE_STEPS)
-        registered = register_frames(walk, weighted=weighted)
-        frames = align_frames(registered, upright=upright, side_on=side_on)
-        return signature_of(frames) | self._more(registered), frames
+    def _extract(self, walk: Walk) -> Iterator[tuple[Signature, AlignedFrames]]:
+        """Of each stretch, or of the whole pass if it has one view."""
+        upright, side_on, weighted = (step not in self.without for step in _FRAME_STEPS)
+        stretches = [] if "stretches" in self.without else stretches_of(walk)
+        for part in [walk.take(stretch.frames) for stretch in stretches] or [walk]:
+            registered = register_frames(part, weighted=weighted, period=step_period(walk))
+            frames = align_frames(registered, upright=upright, side_on=side_on)
+            yield signature_of(frames) | self._more(registered), frames
 
     def _more(self, registered: RegisteredFrames) -> Signature:
         """What a method that builds on this one also keeps."""

@@ -80,8 +80,12 @@ def _sample(signatures: Sequence[Signature], people: Sequence[str]) -> tuple[lis
     walks_of = defaultdict(list)
     for index, person in enumerate(people):
         walks_of[person].append(index)
+    each = _walks_each(len(walks_of))
+    # People were chosen by their passes, and a pass with turns has many stretches.
+    while each > 1 and sum(min(len(walks), each) for walks in walks_of.values()) > 2 * _SAMPLE_WALKS:
+        each //= 2
     groups = [
-        sorted(walks_of[person], key=lambda index: signatures[index]["step"].tobytes())[: _walks_each(len(walks_of))]
+        sorted(walks_of[person], key=lambda index: signatures[index]["step"].tobytes())[:each]
         for person in sorted(walks_of)
     ]
     return [index for group in groups for index in group], np.repeat(range(len(groups)), [*map(len, groups)])

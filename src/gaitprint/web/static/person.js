@@ -11,7 +11,7 @@ export async function showPerson(card, person, { enrol, want, walkId, remember }
   const [visit, detail] = [++visits, h(".stack")];
   // No button of the last person may stay in reach under the new one's row.
   card.inert = card.dataset.name !== person.name;
-  const walks = await get("people/walks", { name: person.name });
+  const { walks, views, missing_views } = await get("people/walks", { name: person.name });
   if (visit !== visits) return;
   const choice = select(
     walks.map((walk) => [walk.id, title(walk)]),
@@ -52,6 +52,12 @@ export async function showPerson(card, person, { enrol, want, walkId, remember }
       button("Add a walk", () => enrol(person.name)),
       button("Rename", () => rename(person, want)),
       button("Erase", () => erase(person), "warn"),
+    ),
+    h(
+      ".views",
+      h("span", "Enrolled from"),
+      views.map((view) => h("span.badge", view)),
+      missing_views.map((view) => h("span.badge.amber", `${view} missing`)),
     ),
     field("Walk", choice),
     detail,

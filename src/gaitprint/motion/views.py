@@ -1,0 +1,35 @@
+"""From which sides passes show a walker. A silhouette's left side is the mirror image of its right, so they are one."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from gaitprint.core.errors import InputError
+from gaitprint.core.walk import AnyWalk, Walk
+from gaitprint.motion.direction import approach
+from gaitprint.motion.network import predict
+from gaitprint.motion.registration import register_frames
+from gaitprint.motion.stretches import stretches_of
+
+VIEWS = ("side", "oblique", "front", "rear")
+
+# Turns from a side view. That hardly changes up to the first. Short of the second, the legs still swing across the
+# picture, and a walk says little of how its walker looks head-on.
+_MOST_SIDE_DEG, _LEAST_HEAD_ON_DEG = 25, 77
+
+
+def views_of(passes: Iterable[AnyWalk]) -> list[str]:
+    """Those of `VIEWS` from which the passes show a whole stride. A 3D walk shows all."""
+    seen = set[str]()
+    for walk in passes:
+        with suppress(InputError):
+            seen.update(_views(walk) if isinstance(walk, Walk) else VIEWS)
+    return [view for view in VIEWS if view in seen]
+
+
+def _views(walk: Walk) -> Iterator[str]:
+    parts = [(walk.take(stretch.frames), stretch.turn_deg) for stretch in stretches_of(walk)]
+    for part, turn_deg in parts or [(walk, predict(register_frames(walk)).view_deg[0])]:
+        if turn_deg < _LEAST_HEAD_ON_DEG:
+            yield "side" if turn_deg < _MOST_SIDE_DEG else "oblique"
+        elif sense := approach(part):
+            yield "front" if sense > 0 else "rear"
