@@ -33,6 +33,7 @@ _LENSES_FRAMES = (0.65, 2.0)  # Focal lengths between which travel towards the c
 _LEAST_TRAVEL_HEIGHTS = 0.3  # Tight crops and treadmills wander by less.
 _WIDE_OPENING_HEIGHTS = 0.03  # Root mean square. Side views have 0.03 to 0.05, and frontal ones under 0.015.
 _LEGS_WEIGHT = 0.9  # Under 1, so that even perfectly regular legs leave other rhythms a tenth of their support.
+_LARGEST_BOB_HEIGHTS = 0.025  # Root mean square. A top that moves by more is specks, or a head that comes and goes.
 _BOB_FLOOR, _BOB_POWER = 0.5, 1.5  # A head that bobs at just this rhythm gives five times the support of none.
 _MOST_TREND_DEGREE = 7  # Of the polynomial that takes the path out of the head's height.
 
@@ -101,7 +102,7 @@ def _rough_frequency(walk: Walk, pictures: Floats, frequencies: Floats, span: fl
         support *= _step_length_support(across, away, frequencies)
     legs = np.maximum(_opening_share(walk, pictures, frequencies), _leading_leg_share(walk, frequencies))
     support *= 1 - _LEGS_WEIGHT * (legs.max() - legs)
-    bob = _bob(walk, round(frequencies[np.argmax(support)] * span)).share(frequencies)
+    bob = _bob_share(walk, frequencies, round(frequencies[np.argmax(support)] * span))
     support *= (_BOB_FLOOR + bob) ** _BOB_POWER
     best = np.argmax(support)
     others = support[np.abs(np.log(frequencies / frequencies[best])) > np.log(_OTHER_RHYTHM)]
@@ -138,6 +139,13 @@ def _leading_leg_share(walk: Walk, frequencies: Floats) -> Floats | float:
     """How well the leading leg alternates at each frequency. From the front only keypoints show it."""
     found = leading_leg(walk)
     return 0.0 if found is None else found[1] * Spectrum(walk.times, found[0], 1).share(frequencies / 2)
+
+
+def _bob_share(walk: Walk, frequencies: Floats, steps: float) -> Floats:
+    """How well the head's height repeats at each frequency. It counts for less if it moves more than a head does."""
+    bob = _bob(walk, steps)
+    weight = min(len(walk) * (_LARGEST_BOB_HEIGHTS * np.median(walk.silhouettes.heights_px)) ** 2 / bob.total, 1)
+    return np.asarray(weight * bob.share(frequencies))
 
 
 def _usual_pace(walk: Walk, frequencies: Floats) -> Floats:

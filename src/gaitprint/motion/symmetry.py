@@ -17,8 +17,6 @@ _FEWEST_STEPS = 2.8  # Nearly three, so that strides begun on either foot are se
 _FEWEST_FRAMES_A_STEP = 4.5  # The fit has the step's second harmonic, which needs over four.
 # A stride is fitted so often, if its frames cover so much of its two steps.
 _HOP_STEPS, _LEAST_SEEN_STEPS, _FEWEST_STRIDES = 0.25, 1.7, 3
-# Masks that lose a foot make a step look short, so a stride's weight falls steeply below this quantile of amplitudes.
-_FULL_AMPLITUDE_QUANTILE, _AMPLITUDE_POWER = 0.75, 4
 _CLEAN_MISFIT = 0.07  # Of a stride's fit in clean masks, as a share of the step's amplitude.
 # The line through the strides' unevenness has least absolute residuals, of which smaller ones than this count alike.
 _LEAST_RESIDUAL, _REFITS = 0.05, 6
@@ -41,9 +39,8 @@ def step_symmetry(steps: Floats, opening: Floats, turn_deg: float) -> Measuremen
     strides = _strides(locked_steps(steps, opening), opening, interval)
     if np.ptp(steps) + interval < _FEWEST_STEPS or len(strides) < _FEWEST_STRIDES:
         return "it needs three steps in a row"
-    middles, amplitudes, misfits = strides[:, [0, 2, 3]].real.T
-    fullness = np.minimum(amplitudes / np.quantile(amplitudes, _FULL_AMPLITUDE_QUANTILE), 1)
-    weights = fullness**_AMPLITUDE_POWER / (misfits**2 + _CLEAN_MISFIT**2)
+    middles, misfits = strides[:, [0, 2]].real.T
+    weights = 1 / (misfits**2 + _CLEAN_MISFIT**2)
     unevenness, scatter = _unevenness_at_middle(middles - steps.mean(), strides[:, 1], weights)
     independent = 0.5 + weights.sum() / weights.max() * _HOP_STEPS / 2
     noise = math.hypot(scatter, np.average(misfits, weights=weights) / 2) / math.sqrt(2 * independent)
@@ -69,7 +66,7 @@ def if_conclusive(symmetry: Measurement) -> Measurement | str:
 
 
 def _strides(steps: Floats, opening: Floats, interval: float) -> Array:
-    """For each stride: its middle, its complex unevenness, its steps' amplitude, and what its fit leaves over that."""
+    """For each stride: its middle, its complex unevenness, and what its fit leaves; both over the steps' amplitude."""
     found = []
     for start in np.arange(steps[0], steps[-1] + interval - 2, _HOP_STEPS):
         inside = np.abs(steps - start - 1) < 1 + interval / 2
@@ -77,7 +74,7 @@ def _strides(steps: Floats, opening: Floats, interval: float) -> Array:
             amounts = harmonics(steps[inside], opening[inside, None], 2, 4)[:, 0]
             fitted = (np.exp(1j * np.pi * np.outer(steps[inside], range(5))) @ amounts).real
             step = abs(amounts[2]) + 1e-9
-            found.append((start + 1, amounts[1] / step, step, np.std(opening[inside] - fitted) / step))
+            found.append((start + 1, amounts[1] / step, np.std(opening[inside] - fitted) / step))
     return np.array(found)
 
 
