@@ -17,7 +17,7 @@ from gaitprint.simulation import perform, side_camera, write_clip
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """The scheduler's address and the workers, which run in a folder of their own."""
+    """The scheduler's address, the workers, and the folder in which they run."""
     folder = tmp_path_factory.mktemp("cluster")
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"tcp://127.0.0.1:{free.getsockname()[1]}"
@@ -31,7 +31,7 @@ def cluster(tmp_path_factory):
     try:
         with distributed.Client(address, timeout=120, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
-        yield address, started[1:]
+        yield address, started[1:], folder
     finally:
         for process in started:
             process.kill()
@@ -55,8 +55,25 @@ def test_an_unencrypted_scheduler_elsewhere_is_refused_before_any_connection(mon
         pass
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="uses /proc")
+def test_workers_need_no_folder_of_this_machine(cluster, walks, tmp_path, monkeypatch, caplog):
+    """They are given a path at which they have no such file, as on another machine."""
+    local = gaitprint.evaluate(walks, cache=False).runs[0].scores
+    clips = ["0-1.mkv", "1-1.mkv"]
+    list(gaitprint.enroll_all("g", gaitprint.manifest_requests(walks, gaitprint.ReadOptions())))
+    # Each process finds its own working folder there.
+    monkeypatch.setenv("GAITPRINT_CACHE", "/proc/self/cwd/cache")
+    with gaitprint.working_on(scheduler=cluster[0]):
+        assert np.array_equal(gaitprint.evaluate(f"/proc/self/cwd/{walks}").runs[0].scores, local)
+        assert "footage is read on this machine" in caplog.text and gaitprint.cache_usage().entries >= 24
+        caplog.clear()
+        found = gaitprint.Identifier("g").identify_all([tmp_path / clip for clip in clips])
+        assert ([one.candidates[0].name for one in found], caplog.text) == (["p0", "p1"], "")
+    assert not list(cluster[2].glob("cache/*/*"))
+
+
 def test_results_equal_the_local_ones_also_when_a_worker_is_killed(cluster, walks):
-    address, workers = cluster
+    address, workers, _ = cluster
 
     def everything(gallery):
         enrolled = gaitprint.enroll_all(gallery, gaitprint.manifest_requests(walks, gaitprint.ReadOptions()))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gaitprint.api.calibrate import Location, lenses_alone
+from gaitprint.core.blas import one_blas_thread
 from gaitprint.core.camera import Camera, Rig
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.notices import warn
@@ -56,6 +57,7 @@ class SelfCalibrated:
     height_std: float | None = None
 
 
+@one_blas_thread()
 def calibrate_from_walker(
     walks: Sequence[Location],
     out: Location,

@@ -2,10 +2,12 @@
 
 import os
 
+from gaitprint.core.blas import one_blas_thread
 from gaitprint.gallery.store import open_gallery
 from gaitprint.recognition.gallery_check import GalleryDoubt, doubts_about
 
 
+@one_blas_thread()
 def check_gallery(gallery: str | os.PathLike[str], *, passphrase: str | None = None) -> list[GalleryDoubt]:
     """Look for mistakes in a gallery, and change nothing.
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gaitprint.api.casework.findings import weight_of
+from gaitprint.core.blas import one_blas_thread
 from gaitprint.core.errors import InputError
 from gaitprint.core.notices import keeping_notices, warn
 from gaitprint.core.reading import ReadOptions
@@ -20,6 +21,7 @@ from gaitprint.reports.two_clips import comparison_page
 _KNOWN_OPTIONS = ("track", "start", "end", "fps", "rig")
 
 
+@one_blas_thread()
 def compare(
     known: Source,
     questioned: Source,

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gaitprint.core.blas import one_blas_thread
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.notices import warn
 from gaitprint.core.parallel import try_each
@@ -49,6 +50,7 @@ class Description:
     left_out: Mapping[str, str]
 
 
+@one_blas_thread()
 def describe(
     walk: Source,
     *,

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from gaitprint.api.captured_passes import doubt_of_several
 from gaitprint.api.recordings import is_captured, remember_capture
+from gaitprint.core.blas import one_blas_thread
+from gaitprint.core.cluster import files_of
 from gaitprint.core.errors import InputError
 from gaitprint.core.names import canonical_name
 from gaitprint.core.parallel import try_each
@@ -194,9 +196,8 @@ def enroll_all(
                 replace(one, options=replace(one.options, enrolled_with=one.options.enrolled_with or segmenter))
                 for one in requests
             ]
-        for request, name, found in zip(
-            requests, names, try_each(read, requests, "Enrolling", portable=True), strict=True
-        ):
+        outcomes = try_each(read, requests, "Enrolling", portable=True, files=_files)
+        for request, name, found in zip(requests, names, outcomes, strict=True):
             if isinstance(found, InputError):
                 yield found
                 continue
@@ -251,6 +252,7 @@ def manifest_requests(
     ]
 
 
+@one_blas_thread()
 def _store(
     gallery: Gallery, name: str, passes: Sequence[AnyWalk], doubt: InputError | None, request: EnrolmentRequest
 ) -> Enrolment:
@@ -264,6 +266,10 @@ def _store(
     if not request.confirm and (original := enrolled_original(gallery, name, passes)):
         return replace(outcome, copy_of=original.file_name)
     return replace(outcome, added=gallery.add(name, passes, request.options, request.consent))
+
+
+def _files(request: EnrolmentRequest) -> list[Path]:
+    return [path.absolute() for path in files_of(request.walk, request.options)]
 
 
 def _examine(folder: Path, request: EnrolmentRequest) -> tuple[list[AnyWalk], InputError | None]:

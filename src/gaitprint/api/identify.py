@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 
 from gaitprint.core.errors import InputError, UsageError
@@ -120,7 +119,7 @@ class Identifier:
         Identification or InputError
             The results of each walk, in order. An unusable walk gives its error, and the rest go on.
         """
-        for results in try_each(partial(self.identify, one_person=one_person), walks, "Identifying"):
+        for results in self.recogniser.identify_all(walks, one_person=one_person):
             yield from [results] if isinstance(results, InputError) else results
 
     def follow(self, source: PathLike) -> Iterator[Identification | InputError]:

@@ -10,6 +10,7 @@ import cv2
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.parallel import limited_to, running_on
 from gaitprint.core.release import source_digest
+from gaitprint.formats.models import find_model
 
 _THIS_MACHINE = ("127.0.0.1", "::1", "localhost")
 
@@ -35,7 +36,8 @@ def working_on(*, workers: int | None = None, scheduler: str | None = None) -> I
     UsageError
         If both are given, `workers` is under 1, or a scheduler on another machine has no ``tls://`` address.
     InputError
-        If the scheduler can't be reached, has no workers, or has workers of another release.
+        If the scheduler can't be reached, has no workers, or has workers that differ from this machine in their
+        release or in having the person model.
 
     Notes
     -----
@@ -84,9 +86,17 @@ def _cluster(address: str) -> Iterator[Executor]:
         if set(releases.values()) != {source_digest()}:
             cause = "this scheduler has workers without this release of gaitprint" if releases else "it has no workers"
             raise InputError(address, cause, "start workers that have the same installation")
+        # `auto` would segment in one way here, and in another there.
+        if set(client.run(_has_person_model).values()) != {_has_person_model()}:
+            cause = "the person model is on some of this machine and the scheduler's workers, but not on all"
+            raise InputError(address, cause, "run `gaitprint models fetch` on each")
         client.forward_logging("gaitprint")
         executor = client.get_executor(pure=False)
         try:
             yield executor
         finally:
             executor.shutdown(wait=False)
+
+
+def _has_person_model() -> bool:
+    return find_model() is not None

@@ -6,9 +6,9 @@ import os
 import shutil
 import time
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -62,7 +62,7 @@ class Cache:
 
     def load(self, key: str) -> Arrays | None:
         try:
-            return unpack_arrays(self._path(key, ".zst").read_bytes())
+            return unpack_arrays(self._read(self._path(key, ".zst")))
         except (FileNotFoundError, zstandard.ZstdError):
             return None
 
@@ -72,10 +72,23 @@ class Cache:
     def holds(self, key: str) -> bool:
         return self._path(key, ".zst").exists()
 
+    def excerpt(self, key: str) -> "Excerpt":
+        """With that key's arrays, if they are here and sound."""
+        path = self._path(key, ".zst")
+        if self.load(key) is None:
+            path.unlink(missing_ok=True)
+            return Excerpt(self.folder)
+        return Excerpt(self.folder, {path.name: self._read(path)})
+
+    def absorb(self, written: Mapping[str, bytes]) -> None:
+        """Keep what was `written` to an excerpt."""
+        for name, content in written.items():
+            self._write(self.folder / Path(name).name, content)
+
     def recall(self, key: str) -> Any:
         """The JSON value noted for a key, or None."""
         try:
-            return json.loads(self._path(key, ".json").read_bytes())
+            return json.loads(self._read(self._path(key, ".json")))
         except (FileNotFoundError, ValueError):
             return None
 
@@ -90,11 +103,33 @@ class Cache:
     def _path(self, key: str, suffix: str) -> Path:
         return self.folder / (digest([key.encode()])[:40] + suffix)
 
+    def _read(self, path: Path) -> bytes:
+        return path.read_bytes()
+
     def _write(self, path: Path, content: bytes) -> None:
         """Whole or not at all, so that an interrupted run leaves nothing wrong behind."""
         # The cache may have been cleared meanwhile, and Windows won't replace a twin that is being read.
         with suppress(FileNotFoundError, PermissionError), writing(path, private=True) as partial:
             partial.write_bytes(content)
+
+
+@dataclass(frozen=True)
+class Excerpt(Cache):
+    """What one job needs of a cache, and what it adds, in memory. A cluster's workers keep nothing on their disks."""
+
+    given: Mapping[str, bytes] = field(default_factory=dict)
+    written: dict[str, bytes] = field(default_factory=dict)
+
+    def holds(self, key: str) -> bool:
+        return self._path(key, ".zst").name in {*self.given, *self.written}
+
+    def _read(self, path: Path) -> bytes:
+        if (content := self.written.get(path.name, self.given.get(path.name))) is None:
+            raise FileNotFoundError(path)
+        return content
+
+    def _write(self, path: Path, content: bytes) -> None:
+        self.written[path.name] = content
 
 
 def digest(parts: Iterable[bytes]) -> str:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from gaitprint.core.blas import one_blas_thread
 from gaitprint.core.camera import Camera, Rig
 from gaitprint.core.errors import InputError
 from gaitprint.core.reading import ReadOptions
@@ -88,8 +88,7 @@ def open_store(
     rig_cameras = [camera.name for camera in options.rig or ()]
     with ExitStack() as stack:
         opened = stack.enter_context(open_dataset(dataset, rig_cameras=rig_cameras, memory=kept.remember))
-        # Workers take the cores, and a product's rounding would depend on how many threads share it.
-        stack.enter_context(threadpool_limits(1, "blas"))
+        stack.enter_context(one_blas_thread())
         yield WalkStore(opened, kept, options, cameras)
 
 

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from gaitprint.core.arrays import Flags, Floats, Integers
+from gaitprint.core.cluster import no_files
 from gaitprint.core.errors import InputError
 from gaitprint.core.parallel import parallel_map
 from gaitprint.core.progress import tracked
@@ -129,14 +130,15 @@ def run_split(store: WalkStore, split: Split, method: str | Matcher, name: str) 
                 probes = list(whole.values())
                 size = max(len(probes) // _JOBS_AT_ONCE * (4 if len(probes) > _PROBES_AT_ONCE // 2 else 1), 1)
                 jobs = [probes[start : start + size] for start in range(0, len(probes), size)]
-                found = parallel_map(partial(pooled_scores, index.scorer), jobs, "Matching")
+                found = parallel_map(partial(pooled_scores, index.scorer), jobs, "Matching", files=no_files)
                 keep(index, list(whole), np.concatenate([*found]))
     small = [fold for fold in folds if len(fold.probes) <= _JOBS_AT_ONCE and len(folds) > 1]
     for first in tracked(range(0, len(small), _JOBS_AT_ONCE), "Leaving out"):
         indexes = [(fold, indexed(fold)) for fold in small[first : first + _JOBS_AT_ONCE]]
         batch = [(index, whole) for fold, index in indexes if (whole := whole_probes(fold, index))]
         tasks = [(one.extractor, [*one.known.values()], one.owners, [*whole.values()]) for one, whole in batch]
-        for (index, whole), pass_scores in zip(batch, parallel_map(_fit_and_score, tasks, "Matching"), strict=True):
+        found = parallel_map(_fit_and_score, tasks, "Matching", files=no_files)
+        for (index, whole), pass_scores in zip(batch, found, strict=True):
             keep(index, list(whole), pass_scores)
     for row, own in zip(split.probes, scores, strict=True):
         if not own.max() > -np.inf:

@@ -1,7 +1,7 @@
 """The walks and signatures of a data set's rows, each worked out once."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -12,11 +12,12 @@ import numpy as np
 
 from gaitprint.core.arrays import Arrays
 from gaitprint.core.camera import Camera, Rig
+from gaitprint.core.cluster import files_of
 from gaitprint.core.errors import InputError
-from gaitprint.core.parallel import parallel_map, try_each
+from gaitprint.core.parallel import on_cluster, parallel_map, result_or_error, try_each
 from gaitprint.core.reading import ReadOptions
 from gaitprint.core.walk import AnyWalk, Walk
-from gaitprint.evaluation.cache import Cache, digest
+from gaitprint.evaluation.cache import Cache, Excerpt, digest
 from gaitprint.formats.archives import is_archive
 from gaitprint.formats.cameras import pick_camera
 from gaitprint.formats.datasets.dataset import Dataset
@@ -35,8 +36,12 @@ PassSignatures = list[Signature] | InputError
 """The signatures of a row's usable passes, or why it has none."""
 
 Measure = TypeVar("Measure")
+# Signatures that are kept in memory for the next split or method; the rest are read from the cache again.
 _MEMORY_BYTES = 384 << 20
+# Fewer walks are measured before idle worker processes have woken.
 _FEWEST_TO_SEND = 16
+# So many cached walks wait in memory for a cluster: up to half a gigabyte of hulls.
+_WALKS_SENT_AT_ONCE = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,14 +122,13 @@ class WalkStore:
         self, measure: Callable[[list[AnyWalk]], Measure], rows: Sequence[ManifestRow]
     ) -> list[Measure | InputError]:
         """`measure` of each row's passes, in parallel."""
-        sources = [self._on_disk(source) for source in self.sources(rows)]
-        return list(try_each(partial(_measured, self.cache, measure), sources, "Measuring"))
+        return list(self._map(partial(_measured, measure), self.sources(rows), "Measuring"))
 
     def read(self, sources: Sequence[Source]) -> list[str | InputError]:
         """Read whatever is not cached. Gives a hash of each source's shapes, or why it is unusable."""
         known = {source.key: self.cache.recall(f"shapes {source.key}") for source in sources}
-        missing = {source.key: self._on_disk(source) for source in sources if known[source.key] is None}
-        fresh = parallel_map(partial(_read, self.cache), [*missing.values()], "Reading", portable=True)
+        missing = {source.key: source for source in sources if known[source.key] is None}
+        fresh = self._map(_read, [*missing.values()], "Reading", portable=True)
         known |= zip(missing, fresh, strict=True)
         return [InputError(s.row.name, *found) if isinstance(found := known[s.key], list) else found for s in sources]
 
@@ -137,13 +141,11 @@ class WalkStore:
         wanted = {source.key: source for source in sources if found[source.key] is None}
         # A transform is any function, so nothing could name its results in a later run.
         saved = {key: arrays for key in wanted if not transform and (arrays := self.cache.load(method + key))}
-        missing = {key: self._on_disk(source) for key, source in wanted.items() if key not in saved}
-        sign = partial(
-            _extract, self.cache, method, extractor.probe_signature if probes else extractor.signature, transform
-        )
+        missing = {key: source for key, source in wanted.items() if key not in saved}
+        sign = partial(_extract, method, extractor.probe_signature if probes else extractor.signature, transform)
         # Other people's code may hold what can't be pickled.
         portable = not (extractor.outside_version or transform) and len(missing) >= _FEWEST_TO_SEND
-        fresh = parallel_map(sign, [*missing.values()], "Measuring", portable=portable, in_all=len(self.dataset.rows))
+        fresh = self._map(sign, [*missing.values()], "Measuring", portable=portable, in_all=len(self.dataset.rows))
         recalled = ((key, _parted(arrays, wanted[key].row)) for key, arrays in saved.items())
         for key, extracted in chain(recalled, zip(missing, fresh, strict=True)):
             found[key] = extracted
@@ -152,6 +154,26 @@ class WalkStore:
                 passes = extracted if isinstance(extracted, list) else []
                 self._memory.size_bytes += sum(array.nbytes for signature in passes for array in signature.values())
         return [_named(found[source.key] or [], source.row) for source in sources]
+
+    def _map(
+        self,
+        job: Callable[[Cache, Source], Measure],
+        sources: Sequence[Source],
+        label: str,
+        portable: bool = False,
+        in_all: int = 0,
+    ) -> Iterator[Measure]:
+        """A job for a cluster takes its walks along if they are cached, and brings back what it adds to the cache."""
+        run = partial(parallel_map, label=label, portable=portable, in_all=in_all)
+        if not on_cluster():
+            yield from run(partial(job, self.cache), [self._on_disk(source) for source in sources])
+            return
+        size = _WALKS_SENT_AT_ONCE if any(self.cache.holds(source.key) for source in sources) else len(sources) + 1
+        for first in range(0, len(sources), size):
+            tasks = [(self.cache.excerpt(one.key), self._on_disk(one)) for one in sources[first : first + size]]
+            for result, written in run(partial(_with_excerpt, job), tasks, files=_footage):
+                self.cache.absorb(written)
+                yield result
 
     def _content(self, path: Path) -> Content | InputError:
         if path not in self._memory.contents:
@@ -186,6 +208,18 @@ def _content(cache: Cache, path: Path) -> Content:
     return Tree(cache.remember).content(path)
 
 
+def _with_excerpt(
+    job: Callable[[Cache, Source], Measure], task: tuple[Excerpt, Source]
+) -> tuple[Measure, dict[str, bytes]]:
+    return job(*task), task[0].written
+
+
+def _footage(task: tuple[Excerpt, Source]) -> list[Path]:
+    excerpt, source = task
+    needs_none = excerpt.given or isinstance(source.content, InputError)
+    return [] if needs_none else files_of(source.row.path, source.options)
+
+
 def _walks(cache: Cache, source: Source) -> list[AnyWalk]:
     if isinstance(source.content, InputError):
         raise InputError(source.row.name, source.content.cause, source.content.remedy)
@@ -202,8 +236,8 @@ def _walks(cache: Cache, source: Source) -> list[AnyWalk]:
     return [replace(walk, origin=replace(walk.origin, name=source.row.name)) for walk in walks]
 
 
-def _measured(cache: Cache, measure: Callable[[list[AnyWalk]], Measure], source: Source) -> Measure:
-    return measure(_walks(cache, source))
+def _measured(measure: Callable[[list[AnyWalk]], Measure], cache: Cache, source: Source) -> Measure | InputError:
+    return result_or_error(lambda one: measure(_walks(cache, one)), source)
 
 
 def _read(cache: Cache, source: Source) -> str | list[str]:
@@ -219,7 +253,7 @@ def _read(cache: Cache, source: Source) -> str | list[str]:
 
 
 def _extract(
-    cache: Cache, method: str, sign: Callable[[AnyWalk], Signature], transform: Transform | None, source: Source
+    method: str, sign: Callable[[AnyWalk], Signature], transform: Transform | None, cache: Cache, source: Source
 ) -> PassSignatures:
     try:
         walks = _walks(cache, source)

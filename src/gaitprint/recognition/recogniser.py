@@ -2,14 +2,18 @@
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 
+from gaitprint.core.blas import one_blas_thread
+from gaitprint.core.cluster import files_of
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.notices import Notice, keeping_notices, warn
+from gaitprint.core.parallel import on_cluster, result_or_error, try_each
 from gaitprint.core.reading import ReadOptions
 from gaitprint.core.walk import AnyWalk, Walk
 from gaitprint.gallery.columns import PassColumns
@@ -87,17 +91,31 @@ class Recogniser:
 
     def read(self, walk: Source, *, one_person: bool) -> tuple[list[AnyWalk], list[Notice]]:
         """A clip's passes, and what was amiss with it."""
-        with keeping_notices() as notices:
-            return (read_one_person if one_person else read_passes)(walk, self.options), notices
+        return _read(self.options, one_person, walk)
 
     def identify(self, walk: Source, *, one_person: bool = False) -> list[Identification]:
         """One result for each pass in `walk`, or with `one_person` a single one. Raises `InputError` if unusable."""
-        passes, notices = self.read(walk, one_person=one_person)
+        return self._identify_passes(one_person, self.read(walk, one_person=one_person))
+
+    def identify_all(self, walks: Sequence[Source], *, one_person: bool) -> Iterator[list[Identification] | InputError]:
+        """In parallel. A cluster only reads the clips, so that the gallery and its passphrase stay here."""
+        if not on_cluster():
+            yield from try_each(partial(self.identify, one_person=one_person), walks, "Identifying")
+            return
+        files = partial(files_of, options=self.options)
+        rank = partial(self._identify_passes, one_person)
+        for clip in try_each(partial(_read, self.options, one_person), walks, "Identifying", files=files):
+            yield clip if isinstance(clip, InputError) else result_or_error(rank, clip)
+
+    @one_blas_thread()
+    def _identify_passes(self, one_person: bool, clip: tuple[list[AnyWalk], list[Notice]]) -> list[Identification]:
+        passes, notices = clip
         with keeping_notices(notices):
             probes = self._probes(passes)
         walkers = [probes] if one_person else [{one: signature} for one, signature in probes.items()]
         return [self._identification(one, notices) for one in walkers]
 
+    @one_blas_thread()
     def rank(self, passes: Sequence[AnyWalk]) -> Identification:
         """The result for one person's passes, which have been read already."""
         with keeping_notices() as notices:
@@ -108,6 +126,7 @@ class Recogniser:
         """Of one person's passes, which have been read already."""
         return self._comparison(self._probes(passes))
 
+    @one_blas_thread()
     def verify(self, name: str, walk: Source) -> Verification:
         """All passes in `walk` are pooled. Raises `InputError` if it is unusable, or if a ratio would mislead."""
         source = os.fspath(self.settings.reference or self.settings.gallery or name)
@@ -166,6 +185,12 @@ class Recogniser:
         return usable
 
 
+@one_blas_thread()
+def _read(options: ReadOptions, one_person: bool, walk: Source) -> tuple[list[AnyWalk], list[Notice]]:
+    with keeping_notices() as notices:
+        return (read_one_person if one_person else read_passes)(walk, options), notices
+
+
 def _chosen(settings: Settings, enrolled: Iterable[tuple[str, bool]]) -> tuple[SignatureExtractor, set[bool]]:
     """The method, and the kinds of walk that it uses, as in `choose`."""
     calibrated, in_3d = settings.options.camera is not None, bool(settings.options.rig)
@@ -175,6 +200,7 @@ def _chosen(settings: Settings, enrolled: Iterable[tuple[str, bool]]) -> tuple[S
     return SignatureExtractor(matcher), kinds
 
 
+@one_blas_thread()
 def _fitted(settings: Settings) -> FittedPasses | None:
     """The settings' gallery, if it is large and can keep the method's fit."""
     assert settings.gallery is not None
