@@ -65,7 +65,7 @@ def test_workers_need_no_folder_of_this_machine(cluster, walks, tmp_path, monkey
     monkeypatch.setenv("GAITPRINT_CACHE", "/proc/self/cwd/cache")
     with gaitprint.working_on(scheduler=cluster[0]):
         assert np.array_equal(gaitprint.evaluate(f"/proc/self/cwd/{walks}").runs[0].scores, local)
-        assert "footage is read on this machine" in caplog.text and gaitprint.cache_usage().entries >= 24
+        assert "footage is read on this machine" in caplog.text and gaitprint.clear_cache().entries >= 24
         caplog.clear()
         found = gaitprint.Identifier("g").identify_all([tmp_path / clip for clip in clips])
         assert ([one.candidates[0].name for one in found], caplog.text) == (["p0", "p1"], "")
