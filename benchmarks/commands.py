@@ -1,31 +1,19 @@
-"""The commands for one camera. The usual size is a 5 s clip at 640x480 and a gallery of 12 people."""
+"""One camera. At x1 a clip is 5 s at 640x480, and the gallery has 12 people; at x10 both are ten times that."""
 
 import gaitprint
-from benchmarks.harness import Timing, command, once
+from benchmarks.harness import Timing, command
+from benchmarks.inputs import FIRST_PERSON, colour_clip, flat_gallery
 from benchmarks.interfaces import SIZES, scratch, timed, workbench
-from benchmarks.segmentation import decode, opencv_masks, write_loop, write_pass
-from gaitprint.simulation import Route, perform, side_camera, side_walk, write_clip
-
-FIRST_PERSON = 700
 
 
 def measure():
     with scratch() as files:
-        yield Timing("`--help`", min(command("--help")[0] for _ in range(5)))
-        cold, warm = (command("demo", "--out", files.new(), NUMBA_CACHE_DIR=str(files.folder / "jit")) for _ in "12")
-        yield Timing("`demo`", warm[0], megabytes=warm[1], cold_seconds=cold[0])
-        performance = perform(FIRST_PERSON, 3, route=Route(length_m=7))
-        short = write_clip(files.new(".mp4"), performance, side_camera((640, 480)), shadow=True)
+        yield Timing("`--help`", min(command("--help")[0] for _ in range(3)))
+        seconds, megabytes = command("demo", "--out", files.new())
+        yield Timing("`demo`", seconds, megabytes=megabytes)
         for size in SIZES:
-            write_loop(clip := files.new(".mp4"), short, size)
-            gallery = files.folder / f"{size}.gallery"
-            for number in range(FIRST_PERSON, FIRST_PERSON + 12 * size):
-                for take in (0, 1):
-                    gaitprint.enroll(gallery, f"p{number}", side_walk(number, take))
-            with workbench(files.copy(gallery)) as page:
-                yield from on_footage(files, size, gallery, clip, page)
-                yield from on_people(files, size, gallery, page)
-        yield from high_definition(files, files.folder / "1.gallery")
+            with workbench(files.copy(gallery := files.measured(flat_gallery(size)))) as page:
+                yield from on_footage(files, size, gallery, colour_clip(size), page)
 
 
 def on_footage(files, size, gallery, clip, page):
@@ -36,14 +24,6 @@ def on_footage(files, size, gallery, clip, page):
         lambda: ["identify", gallery, clip],
         lambda: gaitprint.identify(gallery, clip),
         lambda: page.compare(clip),
-        "OpenCV MOG2 masks alone",
-        lambda: opencv_masks(clip),
-    )
-    yield timed(
-        "`identify --follow`",
-        size,
-        lambda: ["identify", gallery, clip, "--follow"],
-        lambda: list(gaitprint.Identifier(gallery).follow(clip)),
     )
     yield timed(
         "`verify --report`",
@@ -51,6 +31,7 @@ def on_footage(files, size, gallery, clip, page):
         lambda: ["verify", gallery, person, clip, "--report", new(".html")],
         lambda: gaitprint.write_case_report(new(".html"), [gaitprint.verify(gallery, person, clip)], gallery=gallery),
         lambda: page.compare(clip, person, report=True),
+        only_command_if_large=True,
     )
     yield timed(
         "`enroll`",
@@ -58,43 +39,15 @@ def on_footage(files, size, gallery, clip, page):
         lambda: ["enroll", files.copy(gallery), "new", clip],
         lambda: gaitprint.enroll(files.copy(gallery), "new", clip),
         lambda: page.enrol("new", clip),
+        only_command_if_large=True,
     )
-    yield timed("`describe`", size, lambda: ["describe", clip], lambda: gaitprint.describe(clip))
-    yield timed("`segment`", size, lambda: ["segment", clip, "--out", new()], lambda: gaitprint.segment(clip, new()))
-
-
-def on_people(files, size, gallery, page):
-    person = f"p{FIRST_PERSON}"
-    yield timed(
-        "`list`",
-        size,
-        lambda: ["list", gallery],
-        lambda: gaitprint.list_people(gallery),
-        lambda: page.get("people"),
-    )
-    yield timed(
-        "`export`",
-        size,
-        lambda: ["export", gallery, person, "--out", files.new()],
-        lambda: gaitprint.export(gallery, person, files.new()),
-    )
-    yield timed(
-        "`forget`",
-        size,
-        lambda: ["forget", files.copy(gallery), person, "--yes"],
-        lambda: gaitprint.forget(files.copy(gallery), person),
-        lambda: page.do("people/erase", name=person),
-    )
-
-
-def high_definition(files, gallery):
-    frames = write_pass(one_pass := files.new(".mp4"))
-    write_loop(clip := files.new(".mp4"), one_pass, repeats := round(600 / frames))
-    job = f"`identify`, {repeats * frames / 30:.0f} s of 1080p"
-    seconds, megabytes = min(command("identify", gallery, clip) for _ in range(3))
-    yield Timing(job, seconds, "OpenCV MOG2 masks alone", once(lambda: opencv_masks(clip)), megabytes=megabytes)
-    tiny = write_clip(files.new(".mkv"), perform(1, route=Route(length_m=2)), side_camera(), colour=False)
-    start_up = min(command("identify", gallery, tiny)[0] for _ in range(3))
-    floor = min(once(lambda: decode(clip)) for _ in range(3)) + start_up
-    note = f"start-up is `identify` on 2 s of masks: {start_up:.2f} s"
-    yield Timing(job, seconds, "bare decoding plus start-up", floor, note)
+    for job, arguments, call in (
+        (
+            "`identify --follow`",
+            lambda: ["identify", gallery, clip, "--follow"],
+            lambda: list(gaitprint.Identifier(gallery).follow(clip)),
+        ),
+        ("`describe`", lambda: ["describe", clip], lambda: gaitprint.describe(clip)),
+        ("`segment`", lambda: ["segment", clip, "--out", new()], lambda: gaitprint.segment(clip, new())),
+    ):
+        yield timed(job, size, arguments, call, only_command_if_large=True)

@@ -17,6 +17,7 @@ from gaitprint.evaluation.tables import result_record
 from gaitprint.evaluation.verification import Pairs, verification
 from gaitprint.formats.datasets.dataset import Dataset
 from gaitprint.formats.manifest import ManifestRow
+from gaitprint.simulation import side_walk
 
 
 def measure():
@@ -53,8 +54,9 @@ class RandomEnergies(WalkStore):
     def read(self, sources):
         return [source.key for source in sources]
 
-    def signatures(self, sources, matcher, *, probes=False):
-        return [[{"energy": np.random.default_rng(int(s.key)).random((64, 64), np.float32)}] for s in sources]
+    def signatures(self, sources, extractor, *, probes=False):
+        rest = extractor.signature(side_walk(1))
+        return [[rest | {"energy": np.random.default_rng(int(s.key)).random((64, 64), np.float32)}] for s in sources]
 
 
 def large_matrix(side=10_000):

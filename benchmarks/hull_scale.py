@@ -1,4 +1,4 @@
-"""Large galleries and many probes. All people are simulated, and most are reshaped copies of a few."""
+"""Many probes, and many people, in 3D. Most people are reshaped copies of 30 simulated ones."""
 
 import tempfile
 from dataclasses import replace
@@ -9,60 +9,18 @@ import numpy as np
 import gaitprint
 from benchmarks.evaluation import in_fresh_process, peak_megabytes
 from benchmarks.harness import Timing, best_seconds, command, once
-from benchmarks.interfaces import scratch
-from benchmarks.projection import carved_walk, numpy_splat, surface_points_m
-from gaitprint.core.parallel import parallel_map
-from gaitprint.gallery.signatures import keep_signatures
-from gaitprint.gallery.store import open_gallery
+from benchmarks.inputs import hull_walks
+from benchmarks.projection import numpy_splat, surface_points_m
+from benchmarks.scale import turning
 from gaitprint.matching.fit.matcher import HullFit
-from gaitprint.matching.fusion import Fusion
-from gaitprint.recognition.signatures import SignatureExtractor
-from gaitprint.simulation import Route, filmed_walk, perform, probe_cameras, side_camera, side_walk, write_clip
+from gaitprint.simulation import filmed_walk, probe_cameras, write_clip
 
-PEOPLE = range(800, 830)
+PEOPLE = range(700, 730)
 
 
 def measure():
-    yield from flat_galleries()
-    walks = list(parallel_map(carved_walk, PEOPLE, "Carving"))
-    yield from many_probes(walks)
+    yield from many_probes(walks := hull_walks(PEOPLE))
     yield in_fresh_process(hull_gallery, [HullFit().signature(walk) for walk in walks])
-
-
-def turning(person):
-    return perform(person, 1, route=replace(Route.of_kind("veer", heading_deg=90), length_m=4))
-
-
-def write_flat_gallery(path, size):
-    """Measuring so many walks would take long, so each is a scrap of one walk with a blend of two signatures."""
-    fusion, random = SignatureExtractor(Fusion()), np.random.default_rng(0)
-    few, scrap = [fusion.signature(side_walk(person)) for person in PEOPLE], side_walk(PEOPLE[0]).take(slice(2))
-    with open_gallery(path, create=True) as gallery:
-        gallery.database.rows("PRAGMA synchronous = OFF")
-        for number in range(size):
-            walk = replace(scrap, origin=gaitprint.Origin(str(number), str(number)))
-            gallery.add(f"p{number // 4}", [walk], gaitprint.ReadOptions())
-            (one, other), share = (few[index]["step"] for index in random.choice(len(few), 2)), random.random()
-            blend = few[0] | {"step": (share * one + (1 - share) * other).astype(one.dtype)}
-            keep_signatures(gallery, fusion.key, {number + 1: blend})
-    return path
-
-
-def flat_gallery(path, size):
-    identifier, probe = gaitprint.Identifier(path), side_walk(PEOPLE[0], 1)
-    seconds = best_seconds(lambda: identifier.identify(probe.take(slice(None))), 2)
-    return Timing(f"`auto`: a probe against {size:,} 2D walks", seconds, megabytes=peak_megabytes())
-
-
-def flat_galleries():
-    with scratch() as files:
-        clips = [write_clip(files.new(".mkv"), perform(1, take), side_camera(), colour=False) for take in (0, 1)]
-        for size in 10_000, 100_000:
-            yield in_fresh_process(flat_gallery, path := write_flat_gallery(files.new(), size), size)
-            seconds, megabytes = command("enroll", path, "new", clips[0])
-            yield Timing(f"`enroll` one more beside {size:,} 2D walks", seconds, megabytes=megabytes)
-            seconds, megabytes = command("identify", path, clips[1])
-            yield Timing("then `identify`, opening and fitting them", seconds, megabytes=megabytes)
 
 
 def many_probes(walks):

@@ -9,11 +9,15 @@ from threading import Thread
 
 import httpx
 
+import gaitprint
 from benchmarks.harness import Timing, command, once
+from benchmarks.inputs import made
 from gaitprint.web.server import Workbench
 from tests.web.scenes import changed, fetch, outcome, pick, upload
 
 SIZES = (1, 10)
+# Other programs disturb a longer run by a smaller share.
+_WORTH_REPEATING_S = 0.8
 
 
 class Scratch:
@@ -26,6 +30,11 @@ class Scratch:
     def copy(self, path):
         return shutil.copy(path, self.new())
 
+    def measured(self, gallery):
+        """A copy that has this release's signatures, as any gallery has after its first search."""
+        gaitprint.Identifier(copy := self.copy(gallery))
+        return copy
+
 
 @contextmanager
 def scratch():
@@ -33,21 +42,25 @@ def scratch():
         yield Scratch(folder)
 
 
-def timed(job, size, arguments, call, on_page=None, peer="", peer_call=None):
-    """`arguments` is a function too, as most runs need a new output. Compiling costs the same at any size."""
-    call()
-    seconds, megabytes = min(command(*arguments()) for _ in range(2))
-    with tempfile.TemporaryDirectory() as empty:
-        cold = command(*arguments(), NUMBA_CACHE_DIR=empty)[0] if size == 1 else None
+def timed(job, size, arguments, call, on_page=None, peer="", peer_call=None, only_command_if_large=False):
+    """`arguments` is a function too, as most runs need a new output. The first call, at x1, loads the kernels.
+
+    Where start-up is all that parts the interfaces, a large job is timed as a command alone.
+    """
+    if size == 1:
+        call()
+    runs = [command(*arguments())]
+    if runs[0][0] < _WORTH_REPEATING_S:
+        runs.append(command(*arguments()))
+    (seconds, megabytes), others = min(runs), size == 1 or not only_command_if_large
     return Timing(
         f"{job}, x{size}",
         seconds,
         peer,
         peer_call and once(peer_call),
         megabytes=megabytes,
-        cold_seconds=cold,
-        api_seconds=once(call),
-        page_seconds=on_page and once(on_page),
+        api_seconds=once(call) if others else None,
+        page_seconds=once(on_page) if others and on_page else None,
     )
 
 
@@ -62,17 +75,20 @@ class Page:
 
     def upload(self, path):
         if path.is_dir():
-            path = Path(shutil.make_archive(path, "zip", path))
+            path = made(f"{path.name}.zip", lambda archive: shutil.make_archive(archive.with_suffix(""), "zip", path))
         return upload(self.client, path.name, path.read_bytes())
 
-    def compare(self, clip, name="", camera=None, report=False):
+    def compare(self, clip, name="", camera=None, known=None, cohort=(), report=False):
         case = f"cases/{self.do('cases', footage=self.upload(clip))['id']}"
         shown = pick(self.client, case, 1)["clips"][0]
         frame = shown["times"].index(shown["passes"][0]["middle"])
         self.get(f"{case}/clips/{shown['id']}/{frame}", layer="masks")
         if camera:
             self.do(f"{case}/camera", clip=shown["id"], file=self.upload(camera))
-        finding = changed(self.client, case, "compare", action="name" if name else "search", name=name)["finding"]
+        for role, other in [*[("known", known)] * bool(known), *(("cohort", one) for one in cohort)]:
+            self.do(f"{case}/add", footage=self.upload(other), role=role)
+        action = "name" if name else "clip" if known else "search"
+        finding = changed(self.client, case, "compare", action=action, name=name)["finding"]
         for rank in range(len(finding["candidates"]) + 1):
             self.get(f"{case}/strips/{rank}")
         if report:

@@ -1,13 +1,13 @@
-"""A made-up set of CASIA-B's size and layout, from PNG files; and what a second worker brings."""
+"""A made-up set of CASIA-B's size and layout, from PNG files."""
 
 import os
 import tempfile
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks.harness import Timing, command
+from benchmarks.inputs import made
 from gaitprint.formats.pictures import write_picture
 from gaitprint.simulation import side_walk
 
@@ -27,22 +27,16 @@ def write_set(folder, people):
             (target := folder / f"set/{person:03}/{name}/{view:03}").mkdir(parents=True)
             for frame in random.choice(FRAMES + 10, FRAMES, replace=False):
                 os.link(f"{pictures}/{frame}.png", f"{target}/{person:03}-{name}-{view:03}-{frame:03}.png")
-    return folder / "set"
 
 
 def measure():
-    with tempfile.TemporaryDirectory() as name:
-        for people in 4, 12:
-            arguments = [
-                "evaluate",
-                write_set(Path(name, str(people)), people),
-                "--protocol",
-                "casia-b-all",
-                "--no-cache",
-            ]
-            two, one = (min(command(*arguments, "--workers", count)[0] for _ in "12") for count in (2, 1))
-            yield Timing(f"`evaluate` {110 * people:,} walks from PNG files, two workers", two, "one worker", one)
-        arguments = ["evaluate", write_set(Path(name, "large"), 124), "--protocol", "casia-b-all"]
+    arguments = [
+        "evaluate",
+        made("casia-b-124", lambda path: write_set(path, 124)) / "set",
+        "--protocol",
+        "casia-b-all",
+    ]
+    with tempfile.TemporaryDirectory() as cache:
         for state in f"from {FRAMES} PNG files each", "cached":
-            seconds, megabytes = command(*arguments, GAITPRINT_CACHE=f"{name}/cache")
+            seconds, megabytes = command(*arguments, GAITPRINT_CACHE=cache)
             yield Timing(f"`evaluate` 13,640 walks, {state}", seconds, megabytes=megabytes)
