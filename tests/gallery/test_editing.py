@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from unittest.mock import ANY
 
 import pytest
 from typer.testing import CliRunner
@@ -106,7 +107,7 @@ def test_a_rename_reaches_the_recordings_and_merges_only_on_request(lab):
     assert [(one.name, one.walks) for one in gaitprint.list_people(lab / "g")] == [("Bob", 3)]
     assert sql(lab / "g", "PRAGMA foreign_key_check") == []
     assert run("forget", lab / "g", "Bob", "--yes") == [
-        {"name": "Bob", "walks_erased": 3, "recordings_erased": 4, "cases_erased": 1}
+        {"name": "Bob", "walks_erased": 3, "recordings_erased": 4, "cases_erased": 1, "cases": [ANY]}
     ]
 
 
@@ -132,6 +133,7 @@ def test_one_walk_is_erased_to_the_byte_with_its_video_and_the_cases_of_its_foot
     assert "not 'Bob'" in run("forget", gallery, "Bob", "--walk", erased.id, "--yes", status=1)
     assert run("forget", gallery, "Alcie", "--walk", erased.id, "--yes") == [
         {"name": "Alcie", "walks_erased": 1, "recordings_erased": 1, "cases_erased": 1}
+        | {"cases": [{"id": 1, "title": "a case"}]}
     ]
     assert not any(trace in path.read_bytes() for trace in traces for path in lab.rglob("*") if path.is_file())
     assert (gaitprint.list_walks(gallery, "Alcie"), len(listed(lab))) == ([kept], 4)

@@ -102,7 +102,7 @@ def test_erasure_reaches_memory_cases_uploads_and_the_cache(
     cases = [new_case(client, clip, "a.mkv") for clip in (own, other)]
     assert name in str(changed(client, cases[1], "compare")["finding"]["candidates"])
     assert fetch(client, "people/passes/1/0").status_code == 200
-    assert name in outcome(client, f"{cases[1]}/compare", action="name", name=name)["title"]
+    assert name in outcome(client, f"{cases[0]}/compare", action="name", name=name)["title"]
     traces = [name.encode(), own.read_bytes(), hashlib.sha256(own.read_bytes()).hexdigest().encode()]
 
     def held():
@@ -114,7 +114,8 @@ def test_erasure_reaches_memory_cases_uploads_and_the_cache(
 
     assert held() == [True] * 5
     if on_the_page:
-        assert outcome(client, "people/erase", name=name, videos=True)["said"] == f"Erased {name}, with 1 case."
+        said = outcome(client, "people/erase", name=name, videos=True)["said"]
+        assert said == f"Erased {name}, with 1 case: “a.mkv”."
     else:
         forget(gallery, name)
     assert [f"cases/{case['id']}" for case in client.get("api/state").json()["cases"]] == cases[1:]

@@ -32,10 +32,13 @@ class Erasure(Person):
         The capture stations' recordings.
     cases : int
         The cases that were erased whole.
+    case_titles : dict of int to str
+        Their titles, by their ids.
     """
 
     recordings: int
     cases: int
+    case_titles: dict[int, str]
 
 
 @dataclass(frozen=True)
@@ -176,7 +179,7 @@ def forget(
         is_known = editing.person_id(database, name) is not None
         if not is_known and not any(rows for _, rows in recorded):
             raise store.no_one_named(name)
-        walks, cases = _counted(store, name, walk_ids), database.value("SELECT count(*) FROM cases")
+        walks, cases = _counted(store, name, walk_ids), _case_titles(store)
         # The gallery comes last, so that an interrupted erasure can be run again.
         recordings = sum(captures.erase_rows(rows) for captures, rows in recorded)
         clear_cache()
@@ -184,9 +187,12 @@ def forget(
         if is_known:
             # A name that a case mentions outlives its last walk, or no later erasure could find that case.
             store.forget(name, None if held.walk_ids == walk_ids and not held.cases else walk_id)
-        return Erasure(
-            **asdict(walks), recordings=recordings, cases=cases - database.value("SELECT count(*) FROM cases")
-        )
+        erased = {case: cases[case] for case in sorted(cases.keys() - _case_titles(store).keys())}
+        return Erasure(**asdict(walks), recordings=recordings, cases=len(erased), case_titles=erased)
+
+
+def _case_titles(store: Gallery) -> dict[int, str]:
+    return dict(store.database.rows("SELECT id, title FROM cases"))
 
 
 def _counted(store: Gallery, name: str, walk_ids: list[int]) -> Person:

@@ -152,7 +152,8 @@ def erase(workspace: InWorkspace, gallery_version: str, form: Erasing) -> Record
         counts = {"recording": erased.recordings, "case": erased.cases}
         more = " and ".join(_counted(count, thing) for thing, count in counts.items() if count)
         what = erased.name if form.walk_id is None else f"walk {form.walk_id} of {erased.name}"
-        return f"Erased {what}{f', with {more}' if more else ''}."
+        titles = ", ".join(f"“{title}”" for title in erased.case_titles.values())
+        return f"Erased {what}{f', with {more}' if more else ''}{f': {titles}' if titles else ''}."
 
     # With no person of its own, the word that someone was erased outlasts that erasure.
     return _mend(workspace, gallery_version, "Erasing", "", work)

@@ -118,11 +118,14 @@ def forget(
     counts = {"recording": erased.recordings, "case": erased.cases}
     if as_json:
         more = {f"{kind}s_erased": count for kind, count in counts.items() if count}
-        print_json({"name": erased.name, "walks_erased": erased.walks} | more)
+        cases = [{"id": case, "title": title} for case, title in erased.case_titles.items()]
+        print_json({"name": erased.name, "walks_erased": erased.walks} | more | ({"cases": cases} if cases else {}))
     else:
         what = f"{erased.name} and their {erased.walks} walk(s)" if walk is None else f"walk {walk} of {erased.name}"
         others = " and ".join(f"{count} {kind}(s)" for kind, count in counts.items() if count)
         print(f"Erased {what}{others and f', with {others}'}.")
+        if erased.case_titles:
+            print_table(["id", "title"], erased.case_titles.items(), "\nErased cases")
 
 
 def export(
