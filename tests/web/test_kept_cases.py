@@ -18,8 +18,10 @@ from gaitprint.cli.app import app
 from gaitprint.core.reading import ReadOptions
 from gaitprint.formats.cameras import write_rig
 from gaitprint.formats.footage import open_footage
+from gaitprint.geometry.calibration.walker.priors import USUAL_STATURE_M
 from gaitprint.intake.walks import read_walks
-from gaitprint.simulation import Route, perform, side_camera, write_clip, write_rig_masks
+from gaitprint.simulation import Route, perform, side_camera, side_walk, write_clip, write_rig_masks
+from tests.matching.circuits import PROBE_CAMERA
 from tests.matching.simulated import RIG
 from tests.web.scenes import changed, fetch, files_in, new_case, outcome, pick, upload, write_walkers
 
@@ -149,3 +151,39 @@ def test_frames_come_in_any_order(tmp_path, suffix):
         frames = Frames(clip, ReadOptions())
         assert all(np.array_equal(frames.at(time), pictures[time]) for time in order)
         frames.close()
+
+
+def test_the_camera_starts_as_an_estimate_that_can_be_adjusted(serve, connect, tmp_path):
+    client = connect(serve(tmp_path / "new.gait"))
+    clip = write_clip(tmp_path / "yard.mkv", perform(1, route=Route(40, 5)), PROBE_CAMERA, colour=False)
+    case, true_deg = new_case(client, clip), np.degrees(np.arctan2(2.6 - 0.9, 9))
+    start = fetch(client, f"{case}/estimate").json()
+    assert (start["adjusted"], fetch(client, case).json()["camera"]) == (False, None)
+    assert start["tilt_deg"] == pytest.approx(true_deg, abs=2 * start["doubt"]["tilt_deg"])
+    plain, grid = (fetch(client, f"{case}/clips/1/9", layer=layer).content for layer in ("none", "floor"))
+    assert plain != grid
+
+    assert changed(client, case, "adjust", tilt_deg=true_deg, roll_deg=0, focal_px=760)["camera"]["is_estimate"]
+    adjusted = fetch(client, f"{case}/estimate").json()
+    assert [adjusted[name] for name in ("tilt_deg", "roll_deg", "focal_px")] == pytest.approx([true_deg, 0, 760])
+    assert adjusted["height_m"] == pytest.approx(2.6 * USUAL_STATURE_M / perform(1).stature_m, rel=0.05)
+    assert fetch(client, f"{case}/passes/1/gait").json()["stature_m"] is None
+    assert "above the horizon" in outcome(client, f"{case}/adjust", tilt_deg=-30, roll_deg=0, focal_px=760)["error"]
+    assert changed(client, case, "no-adjustment")["camera"] is None
+    assert fetch(client, f"{case}/estimate").json() == start
+
+
+def test_a_refused_comparison_is_in_the_history_once_and_follows_the_name(serve, connect, two_walkers, tmp_path):
+    gaitprint.enroll(gallery := tmp_path / "g", "Ada", side_walk(1))
+    client = connect(serve(gallery))
+    pick(client, case := new_case(client, two_walkers), 1)
+    changed(client, case, "compare")
+    for name in "Ada", "Ada", "nobody":
+        assert outcome(client, f"{case}/compare", action="name", name=name)["error"]
+    assert fetch(client, case).json()["result"] == "stands"
+    gaitprint.rename(gallery, "Ada", "Bea")
+    *_, search, refusal = gaitprint.case_history(gallery, 1)
+    assert (search.action, refusal.action) == ("search", "refused")
+    assert refusal.text.startswith("A comparison with Bea (method auto) was refused: a likelihood ratio needs")
+    shown = CliRunner().invoke(app, ["forget", str(gallery), "Bea", "--yes"]).stdout
+    assert re.search(r"Erased cases.*1\s+two.mkv", shown, re.DOTALL)

@@ -15,7 +15,7 @@ from gaitprint.core.parallel import try_each
 from gaitprint.core.tracks import extent_heights
 from gaitprint.core.walk import Walk
 from gaitprint.geometry.calibration.walker.priors import USUAL_STATURE_M, WALKING_SHORTER, usual_lens
-from gaitprint.geometry.calibration.walker.upright import PassGeometry, Upright, fit_upright, step_means
+from gaitprint.geometry.calibration.walker.upright import PassGeometry, Upright, fit_upright, step_means, upright_camera
 from gaitprint.geometry.tangents import outline_corners
 from gaitprint.motion.camera_gait import camera_gait
 from gaitprint.motion.period import frame_interval, step_period
@@ -106,6 +106,21 @@ def estimate_camera(walks: Sequence[Walk], lens: Camera | None = None, *, one_pe
         lens_known=lens is not None,
         one_person=one_person,
     )
+
+
+def adjusted_camera(walks: Sequence[Walk], lens: Camera, tilt_deg: float, roll_deg: float, focal_px: float) -> Camera:
+    """A camera with these angles and this focal length, at the height that gives the walker the usual stature.
+
+    Raises
+    ------
+    InputError
+        As `estimate_camera` does, or if the walker's feet would be above the horizon.
+    """
+    level = upright_camera(lens, tilt_deg, roll_deg, focal_px, 0)
+    drops_m = -np.concatenate([_Outlined.of(walk).through(level).feet_m[:, 2] for walk in walks])
+    if not drops_m.min() > 0:
+        raise InputError(walks[0].origin.name, "the walker's feet would be above the horizon", "tilt the camera down")
+    return upright_camera(lens, tilt_deg, roll_deg, focal_px, float(np.median(drops_m)))
 
 
 def measured_camera(walks: Sequence[Walk], lens: Camera | None, stature_m: float | None) -> Upright:

@@ -64,7 +64,7 @@ class Comparison:
         return (
             self.index.extractor.matcher.estimates_camera
             and isinstance(probe := self.longest, Walk)
-            and not probe.camera
+            and not probe.to_scale
         )
 
     @cached_property

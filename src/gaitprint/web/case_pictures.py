@@ -18,12 +18,12 @@ router = APIRouter(prefix="/api/cases/{case_id}")
 @router.get("/clips/{clip_id}/{index}")
 def frame(held: OnPage, clip_id: int, index: int, layer: Literal["none", "masks", "floor"] = "none") -> Response:
     case = held.case()
-    clip, camera = case.clip(clip_id), case.choices.camera
+    clip = case.clip(clip_id)
     if not 0 <= index < len(clip.shown_times):
         raise UsageError(f"there is no frame {index}")
     frames, time = held.workspace.frames(case, clip), clip.shown_times[index]
     picture = frames.at(time) if frames else blank(clip.size)
-    if layer == "floor" and camera and camera.size == clip.size:
+    if layer == "floor" and (camera := case.shown_camera) and camera.size == clip.size:
         return picture_response(with_floor(picture, camera))
     shown = list(clip.passes.values()) if layer == "masks" or not frames else []
     return picture_response(with_masks(picture, time, shown))

@@ -9,6 +9,7 @@ from gaitprint.api.casework.history import entries
 from gaitprint.api.casework.outcome import CaseOutcome, question_of
 from gaitprint.core.errors import InputError
 from gaitprint.core.walk import Corrections
+from gaitprint.geometry.calibration.walker.upright import Upright, tilt_and_roll_deg
 from gaitprint.motion.camera_gait import camera_gait
 from gaitprint.recognition.two_clips import ClipComparison
 from gaitprint.reports.case import DECISIONS, overlay_note
@@ -55,6 +56,23 @@ def gait_record(case: Case, pass_id: int) -> Record:
     }
 
 
+def estimate_record(case: Case) -> Record:
+    """The camera that the walker shows, as it may have been adjusted; or the `fault`, if there is none."""
+    estimate, adjusted = case.estimate, case.choices.adjusted_camera
+    found = estimate if isinstance(estimate, Upright) else None
+    if not (camera := adjusted or (found and found.camera)):
+        return {"fault": estimate.cause if isinstance(estimate, InputError) else "no track is marked as the walker"}
+    tilt_deg, roll_deg = tilt_and_roll_deg(camera)
+    return {
+        "tilt_deg": tilt_deg,
+        "roll_deg": roll_deg,
+        "focal_px": float(camera.matrix[1, 1]),
+        "height_m": float(camera.centre_m[2]),
+        "adjusted": adjusted is not None,
+        "doubt": found and {"tilt_deg": found.tilt_std_deg, "focal": found.focal_std},
+    }
+
+
 def played_frames(outcome: CaseOutcome) -> list[int]:
     frames = shared_frames(*outcome.overlays)
     return list(map(int, frames[max(len(frames) - _MOST_PLAYED_FRAMES, 0) // 2 :][:_MOST_PLAYED_FRAMES]))
@@ -93,6 +111,7 @@ def _camera(choices: Choices) -> Record | None:
         "doubts": choices.camera_doubts(),
         "fit": choices.fit and choices.plain()["fit"] | {"error_px": choices.fit.error_px},
         "has_file": choices.file_camera is not None,
+        "is_estimate": camera is choices.adjusted_camera,
     }
 
 

@@ -15,7 +15,7 @@ from gaitprint.api.casework.editing import Editor
 from gaitprint.api.casework.outcome import CaseOutcome, Question, examine, question_of
 from gaitprint.api.casework.stored_cases import delete_case
 from gaitprint.core.errors import InputError, UsageError
-from gaitprint.web.case_records import case_record, gait_record
+from gaitprint.web.case_records import case_record, estimate_record, gait_record
 from gaitprint.web.jobs import Record
 from gaitprint.web.workspace import Form, InWorkspace, Part, Reading, Workspace
 
@@ -59,6 +59,12 @@ class Clicking(OfClip):
 class CameraFile(OfClip):
     file: str
     name: str = ""
+
+
+class Adjusting(Form):
+    tilt_deg: Annotated[float, Field(ge=-45, le=85)]
+    roll_deg: Annotated[float, Field(ge=-45, le=45)]
+    focal_px: Annotated[float, Field(ge=20, le=1e5)]
 
 
 class Correcting(Form):
@@ -133,6 +139,11 @@ def gait(held: OnPage, pass_id: int) -> Record:
     return gait_record(held.case(), pass_id)
 
 
+@router.get("/{case_id}/estimate")
+def estimate(held: OnPage) -> Record:
+    return estimate_record(held.case())
+
+
 @router.post("/{case_id}/delete")
 def delete(held: OnPage) -> Record:
     return held.change("Deleting a case", lambda it: delete_case(it.gallery, it.case.id, passphrase=it.passphrase))
@@ -202,6 +213,16 @@ def load_camera(held: OnPage, form: CameraFile) -> Record:
 @router.post("/{case_id}/no-camera")
 def drop_camera_file(held: OnPage) -> Record:
     return held.change("Removing the camera file", Editor.drop_camera_file)
+
+
+@router.post("/{case_id}/adjust")
+def adjust_estimate(held: OnPage, form: Adjusting) -> Record:
+    return held.change("Adjusting the camera", lambda editor: editor.adjust_estimate(**form.model_dump()))
+
+
+@router.post("/{case_id}/no-adjustment")
+def drop_adjustment(held: OnPage) -> Record:
+    return held.change("Going back to the estimate", Editor.drop_adjustment)
 
 
 @router.post("/{case_id}/corrections")

@@ -8,16 +8,23 @@ from typing import Self
 
 from gaitprint.api.casework.choices import Choices, Role
 from gaitprint.api.casework.clips import Clip
+from gaitprint.core.camera import Camera
 from gaitprint.core.errors import GaitprintError, InputError, UsageError
 from gaitprint.core.reading import ReadOptions
 from gaitprint.core.walk import Corrections, Walk
 from gaitprint.gallery import cases as rows
 from gaitprint.gallery.cases import Event
 from gaitprint.gallery.store import Gallery
+from gaitprint.geometry.calibration.walker.upright import Upright
 from gaitprint.motion.pace import check_pace
+from gaitprint.motion.self_calibration import estimate_camera
 
 COMPARISONS = ("search", "name", "clip")
 """The actions that give a result: a search, a named person, and a known person's clip."""
+REFUSED = "refused"
+"""The action of a comparison that gave no result."""
+# Each pass adds up to a quarter of a second to the wait for the estimate, and more would hardly improve it.
+_MOST_ESTIMATED_FROM = 6
 
 
 class StaleError(GaitprintError):
@@ -59,10 +66,29 @@ class Case:
     @cached_property
     def comparison(self) -> Event | None:
         """The last one, unless the clips or the choices have changed since."""
-        last = next(event for event in reversed(self.history) if event.action != "describe")
+        last = next(event for event in reversed(self.history) if event.action not in ("describe", REFUSED))
         # Repeating an earlier comparison adds an entry for other choices than those that stand.
         is_ours = last.action in COMPARISONS and last.details["choices"] == json.loads(json.dumps(self.choices.plain()))
         return last if is_ours else None
+
+    @property
+    def walker_as_filmed(self) -> list[Walk]:
+        """Their longest passes in clips of the first one's size, without a camera."""
+        walks = [self.clip_of(key).passes[key] for key in self.pass_ids("walker")]
+        return sorted((one for one in walks if one.frame_size == walks[0].frame_size), key=len)[-_MOST_ESTIMATED_FROM:]
+
+    @cached_property
+    def estimate(self) -> Upright | InputError | None:
+        """The camera that the walker shows, or why they show none. None if no one has been picked."""
+        try:
+            return estimate_camera(walks) if (walks := self.walker_as_filmed) else None
+        except InputError as error:
+            return error.with_traceback(None)
+
+    @property
+    def shown_camera(self) -> Camera | None:
+        """The one that was chosen, or else the estimate."""
+        return self.choices.camera or (self.estimate.camera if isinstance(self.estimate, Upright) else None)
 
     def clip(self, clip_id: int) -> Clip:
         for clip in self.clips:

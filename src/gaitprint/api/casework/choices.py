@@ -13,6 +13,7 @@ from gaitprint.core.walk import Corrections
 from gaitprint.formats.packing import camera_facts, camera_of_facts
 from gaitprint.gallery.cases import Plain
 from gaitprint.geometry.calibration.points import FEWEST_POINTS, FEWEST_TO_CHECK, PointFit, camera_from_points
+from gaitprint.geometry.calibration.walker.upright import tilt_and_roll_deg
 
 Role = Literal["walker", "cohort", "known"]
 """A pass shows the questioned walker, someone else in front of the same camera, or a known person."""
@@ -39,6 +40,8 @@ class Choices:
         How a camera fits `points`. If none does, `camera_fault` says why.
     file_camera : Camera or None
         From a camera file. It is used for as long as the points give none.
+    adjusted_camera : Camera or None
+        The walker's estimate, as the examiner has adjusted it. It is used if there is no other.
     """
 
     clips: Sequence[int] = ()
@@ -48,10 +51,11 @@ class Choices:
     fit: PointFit | None = None
     camera_fault: str = ""
     file_camera: Camera | None = None
+    adjusted_camera: Camera | None = None
 
     @property
     def camera(self) -> Camera | None:
-        return self.fit.camera if self.fit else self.file_camera
+        return self.fit.camera if self.fit else self.file_camera or self.adjusted_camera
 
     def camera_doubts(self) -> list[str]:
         """What a small error doesn't show."""
@@ -65,6 +69,12 @@ class Choices:
         return [sentence for sentence, applies in doubts.items() if applies]
 
     def calibration_notes(self) -> list[str]:
+        if (camera := self.camera) and camera is self.adjusted_camera:
+            tilt_deg, roll_deg = tilt_and_roll_deg(camera)
+            return [
+                f"The camera is an estimate from the walker, which was adjusted by eye to a tilt of {tilt_deg:.1f} "
+                f"degrees, a roll of {roll_deg:.1f} and a focal length of {camera.matrix[1, 1]:.0f} pixels."
+            ]
         if self.fit is None:
             return []
         listed = "; ".join(
@@ -85,7 +95,9 @@ class Choices:
             "used": self.fit.used.tolist(),
             "focal_doubt": float(self.fit.focal_std),
         }
-        return {
+        # Left out if there is none, as a stored comparison stands only while its choices are equal to these.
+        adjusted = {"adjusted_camera": camera_facts(self.adjusted_camera)} if self.adjusted_camera else {}
+        return adjusted | {
             "clips": list(self.clips),
             "roles": dict(self.roles),
             "corrections": {key: asdict(one) for key, one in self.corrections.items()},
@@ -112,6 +124,7 @@ class Choices:
             ),
             plain["camera_fault"],
             plain["file_camera"] and camera_of_facts(plain["file_camera"]),
+            camera_of_facts(plain["adjusted_camera"]) if "adjusted_camera" in plain else None,
         )
 
 

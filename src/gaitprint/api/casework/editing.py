@@ -21,6 +21,7 @@ from gaitprint.formats.packing import pack_walk
 from gaitprint.gallery import cases as rows
 from gaitprint.gallery.store import Gallery, as_enrolled, open_gallery
 from gaitprint.motion.camera_gait import camera_gait
+from gaitprint.motion.self_calibration import adjusted_camera
 
 _FEWEST_KEY_FRAMES = 3
 # No one walks at over 240 steps a minute; and a step can't be told from fewer frames.
@@ -113,6 +114,17 @@ class Editor:
 
     def drop_camera_file(self) -> None:
         self._choose("calibrate", "The camera file was removed.", file_camera=None)
+
+    def adjust_estimate(self, tilt_deg: float, roll_deg: float, focal_px: float) -> None:
+        """Use the camera that the walker shows, with these values in place of the estimated ones."""
+        start = self.case.choices.adjusted_camera or self.case.shown_camera
+        if not (start and (walks := self.case.walker_as_filmed)):
+            raise UsageError("there is no estimate to adjust; pick a walker who shows the camera, or click points")
+        camera = adjusted_camera(walks, start, tilt_deg, roll_deg, focal_px)
+        self._choose("calibrate", "The camera's estimate was adjusted.", adjusted_camera=camera)
+
+    def drop_adjustment(self) -> None:
+        self._choose("calibrate", "The adjustment of the camera's estimate was undone.", adjusted_camera=None)
 
     def correct(self, pass_id: int, times: Sequence[float] | None, left_foot_passes_first: bool | None) -> None:
         """Replace a pass's key frames or its first passing foot; what is None stays. No times undo all corrections."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gaitprint.api.casework.cases import REFUSED
 from gaitprint.gallery.cases import Event
 from gaitprint.reports.case import ratio_text
 
@@ -19,7 +20,7 @@ class Entry:
         When it was done.
     action : str
         Its kind. A comparison is a "search" of the gallery, the evidence for a "name", or that for a known person's
-        "clip".
+        "clip"; one that gave no result is "refused".
     text : str
         The same in a sentence.
     """
@@ -38,6 +39,10 @@ def _text(event: Event) -> str:
     details = event.details
     if "text" in details:
         return str(details["text"])
+    if event.action == REFUSED:
+        whom = event.name or "the known clip"
+        asked = "A search of the gallery" if details["asked"] == "search" else f"A comparison with {whom}"
+        return f"{asked} (method {details['method']}) was refused: {whom.join(details['cause'])}."
     ratio = (
         "no likelihood ratio" if details["log10_lr"] is None else f"likelihood ratio {ratio_text(details['log10_lr'])}"
     )

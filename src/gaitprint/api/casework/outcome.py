@@ -2,19 +2,23 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from gaitprint.api.casework.cases import Case, StaleError
+from gaitprint.api.casework.cases import REFUSED, Case, StaleError
 from gaitprint.api.casework.findings import finding_of, weight_of
 from gaitprint.api.casework.history import entries
 from gaitprint.api.compare import compare
-from gaitprint.core.errors import UsageError
+from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.names import canonical_name
 from gaitprint.core.walk import Corrections, Walk
 from gaitprint.gallery import cases as rows
+from gaitprint.gallery.database import GalleryError
+from gaitprint.gallery.editing import person_id
 from gaitprint.gallery.store import Gallery, open_gallery, passes_sha256
 from gaitprint.recognition.enrolment import unlike_tracks
 from gaitprint.recognition.recogniser import Recogniser
@@ -158,6 +162,8 @@ def question_of(case: Case) -> Question:
 def examine(case: Case, question: Question, settings: Settings) -> CaseOutcome:
     """Compute a result, and add it to the case's history unless it is the one that stands there already.
 
+    A comparison that is refused is added too.
+
     Raises
     ------
     InputError, UsageError
@@ -169,7 +175,12 @@ def examine(case: Case, question: Question, settings: Settings) -> CaseOutcome:
     question = replace(question, name=canonical_name(question.name) if question.action == "name" else "")
     with open_gallery(gallery, passphrase=passphrase) as store:
         rested_on = basis(store, settings)
-    result = _result(case, question, settings)
+    try:
+        result = _result(case, question, settings)
+    except InputError as refusal:
+        with suppress(GalleryError), open_gallery(gallery, passphrase=passphrase) as store:
+            _record_refusal(store, case, question, refusal)
+        raise
     if isinstance(result, ClipComparison):
         finding, weight = None, weight_of(result.verification) if result.verification else None
     else:
@@ -199,6 +210,18 @@ def examine(case: Case, question: Question, settings: Settings) -> CaseOutcome:
     if searched:
         cautions.append(f"The gallery had been searched with this footage before {question.name} was named.")
     return CaseOutcome(case, result, weight, cautions, settings, finding)
+
+
+def _record_refusal(store: Gallery, case: Case, question: Question, refusal: InputError) -> None:
+    """The cause is kept without the person's name, which may yet be changed or erased."""
+    name, database = question.name, store.database
+    cause = re.split(rf"(?<!\w){re.escape(name)}(?!\w)", refusal.cause) if name else [refusal.cause]
+    details, last = {"asked": question.action, "method": question.method, "cause": cause}, case.history[-1]
+    if isinstance(refusal, GalleryError) or (last.details, last.name or "") == (details, name):
+        return
+    with database.transaction():
+        if rows.version(database, case.id) is not None and (not name or person_id(database, name) is not None):
+            rows.add_event(database, case.id, REFUSED, details, name)
 
 
 def _result(case: Case, question: Question, settings: Settings) -> Identification | Verification | ClipComparison:

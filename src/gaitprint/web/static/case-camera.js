@@ -1,4 +1,5 @@
 // Calibrating by clicks. The rows stay in place while answers arrive, so that typing is never interrupted.
+import { estimateCard } from "./case-estimate.js";
 import { clipChoice, stage } from "./case-stage.js";
 import { button, field, filePicker, fill, form, h, numberIn, numberInput, refill, stat, table } from "./dom.js";
 import { withUploads } from "./server.js";
@@ -17,6 +18,7 @@ export function cameraStep(open) {
   const points = (open.points ??= open.state.points.map((point) => structuredClone(point)));
   const view = stage(open, "floor");
   const [marks, list, summary] = [h(".marks"), h(".points"), h("div", { role: "status" })];
+  const estimate = estimateCard(open, view);
   const loupe = h("canvas.loupe", { width: LOUPE_PX, height: LOUPE_PX, hidden: true });
   let timer,
     fitted = points.filter(isWhole),
@@ -106,7 +108,9 @@ export function cameraStep(open) {
   }
 
   function drawFit() {
-    const { camera, camera_fault } = open.state;
+    const camera = open.state.camera?.is_estimate ? null : open.state.camera;
+    const { camera_fault } = open.state;
+    estimate.show(!camera);
     for (const [point, { mark, error }] of cells) {
       const at = fitted.indexOf(point);
       const leftOut = camera?.fit?.used[at] === false;
@@ -154,6 +158,7 @@ export function cameraStep(open) {
     view.element,
     h(
       ".panel",
+      estimate.element,
       h(
         "section.card",
         h(

@@ -6,7 +6,7 @@ import { notesStep } from "./case-notes.js";
 import { passesOf } from "./case-stage.js";
 import { walkerStep } from "./case-walker.js";
 import { button, confirmed, counted, fill, h, heading, refill, Told } from "./dom.js";
-import { address, get, held, job, sync, work } from "./server.js";
+import { address, get, held, job, notify, sync, work } from "./server.js";
 
 const STEPS = [
   ["Walker", walkerStep, (state) => passesOf(state, "walker").length],
@@ -15,11 +15,14 @@ const STEPS = [
   ["Candidates", candidatesStep, (state) => state.result === "stands"],
   ["Notes and history", notesStep, (state) => state.notes],
 ];
+const CHANGED_ELSEWHERE =
+  "This case was changed in another tab or by a command, and this page has followed. Its history says how.";
 
 export async function casePage(page, id) {
   const path = `cases/${id}`;
   const [top, tabs, body] = [h("div"), h(".tabs", { role: "tablist" }), h("div", { role: "tabpanel" })];
   let [step, draws, waiting, queue] = [0, 0, 0, Promise.resolve()];
+  let ownJobRuns = false;
   const open = {
     /** The frame on show in each clip, by its hash. */
     frames: new Map(),
@@ -101,6 +104,9 @@ export async function casePage(page, id) {
     inTurn(async () => {
       const before = open.state;
       await load();
+      if (before && before.version !== open.state.version && !ownJobRuns) notify("warning", CHANGED_ELSEWHERE);
+      // After a reload, a job that was started here may still be running.
+      ownJobRuns = !before && held.jobs.some((one) => !one.ended);
       if (!before) await drawAfresh(open.state.result === "none" ? 0 : 3);
       // Only results and the history depend on the gallery.
       else if (before.version !== open.state.version || step >= 3) await drawAfresh();

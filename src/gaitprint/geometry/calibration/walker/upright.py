@@ -68,6 +68,18 @@ class Upright:
     misfit: float
 
 
+def tilt_and_roll_deg(camera: Camera) -> tuple[float, float]:
+    """How far it looks down, and how far it is turned about its axis."""
+    right, down, ahead = -camera.rotation[:, 2]
+    return float(np.degrees(np.arcsin(ahead))), float(np.degrees(np.arctan2(right, down)))
+
+
+def upright_camera(lens: Camera, tilt_deg: float, roll_deg: float, focal_px: float, height_m: float) -> Camera:
+    """A camera as `fit_upright` gives them, with the distortion of `lens`."""
+    zoom = np.log(focal_px / lens.matrix[1, 1])
+    return _camera(lens, np.array([*np.radians([tilt_deg, roll_deg]), zoom, 0, height_m]))
+
+
 def _camera(lens: Camera, unknowns: Floats) -> Camera:
     """The camera that the unknowns describe. It stands above the origin, and looks along y."""
     (down, roll), (level, true) = np.sin(unknowns[[TILT, ROLL]]), np.cos(unknowns[[TILT, ROLL]])
