@@ -143,8 +143,7 @@ class WalkStore:
         saved = {key: arrays for key in wanted if not transform and (arrays := self.cache.load(method + key))}
         missing = {key: source for key, source in wanted.items() if key not in saved}
         sign = partial(_extract, method, extractor.probe_signature if probes else extractor.signature, transform)
-        # Other people's code may hold what can't be pickled.
-        portable = not (extractor.outside_version or transform) and len(missing) >= _FEWEST_TO_SEND
+        portable = extractor.portable and not transform and len(missing) >= _FEWEST_TO_SEND
         fresh = self._map(sign, [*missing.values()], "Measuring", portable=portable, in_all=len(self.dataset.rows))
         recalled = ((key, _parted(arrays, wanted[key].row)) for key, arrays in saved.items())
         for key, extracted in chain(recalled, zip(missing, fresh, strict=True)):

@@ -4,6 +4,7 @@ import hashlib
 import os
 import tempfile
 import zipfile
+from functools import lru_cache
 from pathlib import Path
 
 import platformdirs
@@ -44,8 +45,15 @@ def find_model() -> Path | None:
     """
     if not model_path().exists():
         return None
-    _verified_bytes(model_path())
+    status = model_path().stat()
+    _verify_once(model_path(), status.st_size, status.st_ctime_ns)
     return model_path()
+
+
+@lru_cache(1)
+def _verify_once(path: Path, *_stamp: int) -> None:
+    """Every walk asks for the model, and hashing it takes a tenth as long as reading a walk of masks."""
+    _verified_bytes(path)
 
 
 def read_model() -> bytes:

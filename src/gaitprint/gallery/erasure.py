@@ -70,6 +70,8 @@ def zero_free_pages(database: Database) -> None:
     while pages := database.value("PRAGMA freelist_count"):
         size = min(pages, _PAGES_ZEROED_AT_ONCE) * _page_bytes(database) * 0.95
         database.rows("INSERT INTO filling VALUES (zeroblob(?))", [int(size)])
+    # Dropping it full would hold a copy of every page in memory, in case the statement failed.
+    database.rows("DELETE FROM filling")
     database.rows("DROP TABLE filling")
 
 

@@ -23,15 +23,25 @@ _PASSES_IN_MEMORY = 256
 
 
 def signatures_of(
-    gallery: Gallery, passes: Sequence[StoredPass], key: str, sign: Callable[[AnyWalk], Signature], *, keep: bool = True
+    gallery: Gallery,
+    passes: Sequence[StoredPass],
+    key: str,
+    sign: Callable[[AnyWalk], Signature],
+    *,
+    keep: bool = True,
+    portable: bool = False,
 ) -> dict[StoredPass, Signature]:
-    """The signature of each pass that `sign` can use, kept under `key`; the others are named in warnings."""
+    """The signature of each pass that `sign` can use, kept under `key`; the others are named in warnings.
+
+    `portable` says that `sign` can run in another process.
+    """
     known = stored_signatures(gallery, key, [stored.id for stored in passes])
     unusable = defaultdict(list)
     missing = [stored for stored in passes if stored.id not in known]
     for first in range(0, len(missing), _PASSES_IN_MEMORY):
         batch, fresh = missing[first : first + _PASSES_IN_MEMORY], {}
-        results = try_each(sign, [gallery.walk(stored.id) for stored in batch], "Measuring the gallery")
+        walks = [gallery.walk(stored.id) for stored in batch]
+        results = try_each(sign, walks, "Measuring the gallery", portable=portable)
         for stored, result in zip(batch, results, strict=True):
             if isinstance(result, InputError):
                 unusable[result.cause].append(f"{stored.file_name} of {stored.person}")

@@ -77,7 +77,8 @@ def fit_gallery(
     measured = np.isin(columns.ids, ids_with_signatures(gallery, key))
     others = gallery.passes_by_id(columns.ids[~measured].tolist())
     keep = len(others) > _MOST_SIGNATURES_NOT_KEPT
-    fresh = {one.id: made for one, made in signatures_of(gallery, others, key, extractor.signature, keep=keep).items()}
+    made = signatures_of(gallery, others, key, extractor.signature, keep=keep, portable=extractor.portable)
+    fresh = {one.id: signature for one, signature in made.items()}
     if not len((columns := columns.take(measured | np.isin(columns.ids, list(fresh)))).ids):
         return None
 

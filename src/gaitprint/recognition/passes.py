@@ -106,7 +106,7 @@ class _GalleryPasses:
     def signatures(self, keys: Sequence[Any], extractor: SignatureExtractor) -> list[Signature | None]:
         with open_gallery(self.path, passphrase=self.passphrase) as gallery:
             self._require_still_there(gallery, keys)
-            found = signatures_of(gallery, keys, extractor.key, extractor.signature)
+            found = signatures_of(gallery, keys, extractor.key, extractor.signature, portable=extractor.portable)
         return list(map(found.get, keys))
 
     def walks(self, keys: Sequence[Any]) -> list[AnyWalk]:

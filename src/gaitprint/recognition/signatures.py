@@ -44,6 +44,11 @@ class SignatureExtractor:
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16] if parts else ""
 
     @property
+    def portable(self) -> bool:
+        """Whether it can be sent to a worker process. Other people's code may hold what can't be pickled."""
+        return not self.outside_version
+
+    @property
     def has_probe_signatures(self) -> bool:
         return type(self.matcher).probe_signature is not Matcher.probe_signature
 
