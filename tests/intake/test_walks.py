@@ -209,7 +209,7 @@ def test_a_shadow_left_at_the_edge_is_not_the_walker():
     whole = [mask for mask in leaving if not mask[:, -1].any()]
     lingering = [moved(whole[-1], 12 + index % 2 * 2) for index in range(12)]
     (walk,) = walks_in(Clip([*whole, *lingering, whole[-2]]))
-    assert (len(walk), walk.frames_left_out) == (len(whole), {"clipped": 12, "misshapen": 1})
+    assert (len(walk), walk.frames_left_out) == (len(whole), {"clipped": 12, "isolated": 1})
 
 
 def test_a_stray_frame_long_before_a_pass_is_no_part_of_it(tmp_path):
