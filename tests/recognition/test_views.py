@@ -11,6 +11,7 @@ from gaitprint.core.camera import Camera
 from gaitprint.matching.choice import choose
 from gaitprint.motion.viewpoint import viewpoint_deg
 from gaitprint.simulation import Route, filmed_walk, perform, side_walk
+from tests.matching.circuits import circuit, probe
 from tests.matching.simulated import hull_walk
 
 
@@ -48,6 +49,17 @@ def test_no_stranger_matches_the_one_person_who_was_enrolled_from_their_view(tmp
         gaitprint.verify(tmp_path / "g", "p0", seen(20, 30, 20))
     assert identifier.rank([seen(3, take=1)]).decision == "match"
     assert gaitprint.verify(tmp_path / "g", "p0", seen(0, take=1)).log10_lr >= -0.3, "another view clears no one"
+
+
+def test_a_circuit_counts_for_all_its_views_and_as_one_walk(tmp_path):
+    identifier = enrolled([circuit(1), *map(seen, range(2, 13))], tmp_path / "g")
+    for result in (identifier.rank(probe(person, *route)) for person in (20, 21) for route in [(50,), (45, 90)]):
+        assert result.decision == "unknown"
+        assert result.candidates[0].name != "p0" or "only 1 of 12 people were enrolled from" in result.warnings[0]
+    for heading_deg in 50, 90:
+        with pytest.raises(gaitprint.InputError, match="only 1 of 12"):
+            gaitprint.verify(tmp_path / "g", "p0", probe(20, heading_deg))
+    assert not identifier.rank([seen(3, take=1)]).comparison.trials
 
 
 def test_side_views_of_a_3d_gallery_weigh_an_uncalibrated_clip_only_from_near_the_level_side(tmp_path):

@@ -24,9 +24,13 @@ def joined(stretches: Sequence[Signature]) -> Signature:
     return numbered | {_COUNT: np.array(len(stretches))}
 
 
+def is_cut(signature: Signature) -> bool:
+    return _COUNT in signature
+
+
 def parted(signature: Signature) -> list[Signature]:
     """The reverse of `joined`."""
-    if _COUNT not in signature:
+    if not is_cut(signature):
         return [signature]
     stretches: list[Signature] = [{} for _ in range(signature[_COUNT].item())]
     for key in signature.keys() - {_COUNT}:

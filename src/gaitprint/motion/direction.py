@@ -62,10 +62,9 @@ def is_head_on(walk: Walk) -> bool:
 
 def approach(walk: Walk) -> int:
     """For a walker who is seen head-on: +1 from the front, -1 from the rear, and 0 if nothing shows which."""
-    if has_body(walk.keypoints):
-        return 1 if _towards(walk, walk.keypoints) >= 0 else -1
-    growth = _growth(walk)
-    return int(np.sign(growth)) if abs(growth) > _LEAST_STRIDE_GROWTH and not walk.camera_moves else 0
+    if abs(growth := _growth(walk)) > _LEAST_STRIDE_GROWTH and not walk.camera_moves:
+        return int(np.sign(growth))
+    return int(np.sign(_towards(walk, walk.keypoints))) if has_body(walk.keypoints) else 0
 
 
 def _towards(walk: Walk, keypoints: Floats) -> float:

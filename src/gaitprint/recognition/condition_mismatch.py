@@ -26,12 +26,13 @@ _OUTLIER = 2.5
 _NAMED_REGION_SHARE = 0.3  # One of the eight regions is named if it has this much of the atypicality.
 # Real people's outlines differ in length by at least this share.
 _LEAST_OUTLINE_SPREAD = 0.07
+_TURNS_COMPARED = 7  # Of a clip that turns: at most 15 degrees apart.
 _LEAST_LENGTH = 0.01  # Added to outlines and widths, so that an empty region has a ratio.
 
 
 def gaps(clip: Conditions, passes: Conditions, view_deg: Floats) -> Floats:
     """(passes, MEASURED): how far each is from the clip, which is seen from `view_deg`; 1 is the tolerance."""
-    view = np.linalg.norm((passes.view_deg - view_deg) * (1, MODEL.elevation_weight), axis=1) / MODEL.view_tolerance_deg
+    view = np.linalg.norm(view_gaps_deg(clip, passes, view_deg) * (1, MODEL.elevation_weight), axis=1)
     size, rate = (
         np.abs(np.log(np.minimum(passes[name], ample) / np.minimum(usual(clip[name]), ample))) / np.log(tolerance)
         for name, ample, tolerance in (
@@ -42,7 +43,15 @@ def gaps(clip: Conditions, passes: Conditions, view_deg: Floats) -> Floats:
     own, theirs = clip.segmenter[0], passes.segmenter
     may_be_same = ((theirs == b"") | (own == b"")) & np.isin(theirs, _UNRECORDED_SEGMENTERS)
     same = (theirs == own) | (may_be_same & (own in _UNRECORDED_SEGMENTERS))
-    return np.column_stack([view, size, rate, np.where(same, 0, 2)])
+    return np.column_stack([view / MODEL.view_tolerance_deg, size, rate, np.where(same, 0, 2)])
+
+
+def view_gaps_deg(clip: Conditions, passes: Conditions, view_deg: Floats) -> Floats:
+    """(passes, 2): in turn and in elevation. Each turn that the clip shows counts from the nearest that a pass does."""
+    apart, sweep_deg = np.abs(passes.view_deg - view_deg), usual(clip.sweep_deg)
+    turns_apart = np.abs(apart[:, :1] + sweep_deg * np.linspace(-1, 1, _TURNS_COMPARED if sweep_deg else 1))
+    apart[:, 0] = np.maximum(turns_apart - passes.sweep_deg[:, None], 0).mean(axis=1)
+    return np.asarray(apart)
 
 
 def too_far(pass_gaps: Floats, own_gaps: Floats) -> Flags:

@@ -28,6 +28,7 @@ RECORD = np.dtype(
         ("track", "<i4"),
         ("frames", "<i4"),
         ("view_deg", "<f4", 2),
+        ("sweep_deg", "<f4"),
         ("height_px", "<f4"),
         ("fps", "<f4"),
         ("stature_m", "<f4"),
@@ -44,6 +45,8 @@ RECORD = np.dtype(
 `profile` has the body's mean width and its motion in each row, from the head down. `appearance` has small pictures,
 from 0 to 255, of the mean mask and its variation, and of both with the holes filled. Whatever changes a mask shows in
 them: a load, a coat, a shadow, a view, a segmenter's faults.
+
+A pass that is matched stretch by stretch shows every turn within `sweep_deg` of that in `view_deg`.
 """
 
 Conditions = np.recarray[Any, Any]
@@ -85,7 +88,7 @@ def in_words(conditions: Conditions) -> dict[str, str]:
     """For reports: the conditions of one person's passes."""
     view_deg, size_px, fps, stature_m = (usual(conditions[n]) for n in ("view_deg", "height_px", "fps", "stature_m"))
     facts = {
-        "view": view_in_words(view_deg),
+        "view": view_in_words(view_deg, float(usual(conditions.sweep_deg))),
         "size": "" if np.isnan(size_px) else f"{size_px:.0f} pixels high",
         "frame rate": "" if np.isnan(fps) else f"{fps:.3g} frames a second",
         "segmenter": ", ".join(sorted({name.decode() for name in conditions.segmenter if name})),
@@ -95,9 +98,12 @@ def in_words(conditions: Conditions) -> dict[str, str]:
     return {name: text or "not known" for name, text in facts.items()} | stature
 
 
-def view_in_words(view_deg: Floats) -> str:
+def view_in_words(view_deg: Floats, sweep_deg: float = 0) -> str:
     if np.isnan(view_deg).any():
         return ""
+    if sweep_deg:
+        least, most, above = 5 * np.round(np.append(view_deg[0] + [-sweep_deg, sweep_deg], view_deg[1]) / 5)
+        return f"turning between about {least:.0f} and {most:.0f} degrees from the side, and {above:.0f} from above"
     return "about {:.0f} degrees from the side and {:.0f} from above".format(*5 * np.round(view_deg / 5))
 
 

@@ -35,7 +35,7 @@ def outside_validation(evidence: WeightOfEvidence, *, gallery_is_reference: bool
         "The gallery stands in for the relevant population, which it seldom is.": gallery_is_reference,
         "Ratios were not validated for this method, or for these options or this kind of probe.": not validated,
         "With a 3D gallery, ratios were validated on simulated walkers only.": extractor.matcher.needs_hulls,
-        "No one in the reference has two usable passes, so the variation within a person is assumed.": untried,
+        "No one in the reference has two separate passes, so the variation within a person is assumed.": untried,
         "An enrolled walk is from this same file, so the clothes and the scene are shared too.": same_file,
         estimated: comparison.camera_is_estimated,
         cut: bool(extractor.hidden),

@@ -19,7 +19,15 @@ from gaitprint.motion.floor_traits import height_change
 from gaitprint.motion.self_calibration import with_camera
 from gaitprint.motion.sight_lines import SightLines
 from gaitprint.recognition.comparison import Comparison
-from gaitprint.recognition.condition_mismatch import MEASURED, Atypicality, atypicality, bulge, gaps, too_far
+from gaitprint.recognition.condition_mismatch import (
+    MEASURED,
+    Atypicality,
+    atypicality,
+    bulge,
+    gaps,
+    too_far,
+    view_gaps_deg,
+)
 from gaitprint.recognition.conditions import Conditions, usual, view_in_words
 from gaitprint.recognition.model import MODEL
 from gaitprint.recognition.occlusion import mostly_blunt
@@ -123,8 +131,8 @@ def _gallery_cohort(
         return others, unlike
     in_3d = index.has_hulls and not next(iter(comparison.probes)).in_3d
     remedy = "give its calibration with --camera" if in_3d else _FILM_OTHERS
-    view = f"this clip's view ({view_in_words(view_deg)})"
-    if np.linalg.norm((own.view_deg[0] - view_deg) / MODEL.farthest_view_deg) > 1:
+    view = f"this clip's view ({view_in_words(view_deg, float(usual(clip.sweep_deg)))})"
+    if np.linalg.norm(view_gaps_deg(clip, own, view_deg)[0] / MODEL.farthest_view_deg) > 1:
         raise WithheldError(comparison.name, f"{person} was not enrolled from anywhere near {view}", remedy)
     far = too_far(gaps(clip, index.conditions, view_deg), own_gaps)
     matched = others & (np.bincount(index.owner_numbers, ~far.any(axis=1)) > 0)

@@ -13,9 +13,11 @@ import numpy as np
 
 from gaitprint.core.arrays import Floats
 from gaitprint.core.walk import AnyWalk, Walk
+from gaitprint.matching.by_stretches import is_cut
 from gaitprint.matching.matcher import Matcher, Scorer, Signature
 from gaitprint.matching.support import Flattens
 from gaitprint.motion.camera_gait import camera_gait
+from gaitprint.motion.stretches import stretches_of
 from gaitprint.recognition.conditions import Conditions, measure, packed, unpacked
 from gaitprint.recognition.occlusion import with_legs_hidden
 
@@ -69,6 +71,10 @@ class SignatureExtractor:
             view_deg, conditions = conditions.view_deg, measure(shown := with_legs_hidden(seen, self.hidden))
             conditions.view_deg = view_deg
         signature = sign(shown)
+        if is_cut(signature) and isinstance(shown, Walk):
+            turns_deg = [stretch.turn_deg for stretch in stretches_of(shown)]
+            conditions.sweep_deg = np.ptp(turns_deg) / 2
+            conditions.view_deg[:, 0] = min(turns_deg) + conditions.sweep_deg
         if isinstance(self.matcher, Flattens) and seen is not walk:
             conditions.view_deg, conditions.height_px, conditions.fps = self.matcher.flattened_view_deg, np.nan, np.nan
         if isinstance(walk, Walk) and self.matcher.needs_camera and walk.to_scale:

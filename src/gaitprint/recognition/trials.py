@@ -11,6 +11,7 @@ from gaitprint.core.arrays import Floats
 from gaitprint.core.errors import InputError
 from gaitprint.core.parallel import try_each
 from gaitprint.core.walk import AnyWalk
+from gaitprint.matching.by_stretches import is_cut
 from gaitprint.matching.matcher import Signature
 from gaitprint.recognition.camera_setup import CameraSetup
 from gaitprint.recognition.model import MODEL
@@ -37,7 +38,7 @@ def run_trials(extractor: SignatureExtractor, known: Mapping[PassRef, Signature]
     passes_of = defaultdict(list)
     for one in known:
         passes_of[one.person].append(one)
-    held = [_last_recording(passes) for _, passes in sorted(passes_of.items()) if len(passes) > 1]
+    held = [_last_recording(passes) for _, passes in sorted(passes_of.items()) if _has_a_spare(passes, known)]
     # Through a camera, even a walk that stays enrolled shows how the other people score.
     lone = not held and setup.placement is not None
     held = [passes for _, passes in sorted(passes_of.items())] if lone else held
@@ -69,6 +70,12 @@ def error_rates(trials: Sequence[Trial]) -> tuple[float | None, float | None]:
     others = np.concatenate([normalised_among(trial.other_scores) for trial in trials])
     missed, mistaken = np.arange(len(own)) / len(own), (others >= own[:, None]).mean(axis=1)
     return float(np.mean(beaten)), float(np.maximum(missed, mistaken).min())
+
+
+def _has_a_spare(passes: list[PassRef], known: Mapping[PassRef, Signature]) -> bool:
+    """The passes of one recording with turns are one circuit, and no part of that stands in for another walk."""
+    several_recordings = len({one.recording for one in passes}) > 1
+    return several_recordings or (len(passes) > 1 and not any(is_cut(known[one]) for one in passes))
 
 
 def _last_recording(passes: list[PassRef]) -> list[PassRef]:

@@ -93,7 +93,7 @@ def weight_of(result: Verification) -> Weight:
     reference = result.reference
     facts = {"Population": reference.description}
     if reference.rank1_error is None or reference.equal_error_rate is None:
-        facts["The method's error on it"] = "unknown, as no one in it has two usable passes"
+        facts["The method's error on it"] = "unknown, as no one in it has two separate passes"
     else:
         facts["The method's error on it"] = (
             f"in {reference.trials} trials with its own held-out walks, someone else came first in "
