@@ -32,14 +32,15 @@ _LEG_ROWS = (slice(17, 20), slice(21, 24), slice(26, 30), slice(31, 32))
 def walking_direction(walk: Walk) -> int:
     """+1 for a walk to the right of the picture, -1 for one to the left.
 
-    It comes from the walker's keypoints or, without those, from their travel. Where there is none (a treadmill, tight
-    crops) or the camera moves, it comes from the shape of the legs.
+    It comes from the travel of someone who walks at a steep slant, and otherwise from their keypoints or, without
+    those, their travel. Where there is none (a treadmill, tight crops) or the camera moves, the legs' shape gives it.
     A walk straight at the camera counts as +1 and one away from it as -1, as their outlines are mirror images.
     """
     if drift := _drift_heights(walk):
         facing = drift
     elif has_body(walk.keypoints):
-        facing = _towards(walk, walk.keypoints) if is_head_on(walk) else np.median(headings(walk.keypoints)[:, 0])
+        right = float(np.median(headings(walk.keypoints)[:, 0]))
+        facing = _towards(walk, walk.keypoints) if is_head_on(walk) else right
     elif abs(travel := travel_heights(walk)) > LEAST_TRAVEL_HEIGHTS:
         facing = travel
     else:

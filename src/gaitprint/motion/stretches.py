@@ -40,8 +40,10 @@ _known: WeakKeyDictionary[Silhouettes, tuple[tuple[object, ...], list[Stretch]]]
 def stretches_of(walk: Walk) -> list[Stretch]:
     """The stretches in the order of time, which overlap; none if the pass has one view throughout.
 
-    Raises:
-        InputError: The pass shows no steps.
+    Raises
+    ------
+    InputError
+        The pass shows no steps.
     """
     period = step_period(walk)
     facts = (period, walk.camera_moves, walk.times.tobytes())

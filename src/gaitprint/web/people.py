@@ -73,7 +73,7 @@ def alike(workspace: InWorkspace, name: str) -> Record:
 def walks(workspace: InWorkspace, gallery_version: str, name: str) -> Record:
     workspace.require_gallery(gallery_version)
     found = list_walks(workspace.gallery, name, passphrase=workspace.passphrase)
-    return {"walks": [asdict(walk) | {"view": walk.view} for walk in found]} | covered_views(found)
+    return {"walks": [asdict(walk) | {"view": walk.view} for walk in found], **covered_views(found)}
 
 
 @router.get("/passes/{pass_id}")
