@@ -116,7 +116,7 @@ class _GalleryPasses:
 
     def _require_still_there(self, gallery: Gallery, keys: Sequence[Any]) -> None:
         """The number of an erased pass can be given to someone else's."""
-        if self.read_before and not set(keys) <= set(gallery.passes()):
+        if self.read_before and gallery.passes_by_id(one.id for one in keys) != list(keys):
             raise passes_changed(self.path)
         self.read_before = True
 
