@@ -67,12 +67,12 @@ def film(
     seen[:, :, :2] -= corners[:, None, :, None] * seen[:, :, 2:]
     materials = np.zeros((len(cycles), rows, columns), np.uint8)
     mesh = figure.vertices, figure.bones, figure.shares, figure.triangles, figure.materials
-    _draw(materials, np.ascontiguousarray(seen, np.float32), *mesh)
+    draw_figure(materials, np.ascontiguousarray(seen, np.float32), *mesh)
     return Film(materials, corners + FRAME_PX // 2, height_px, 90 - abs(90 - abs(turn)), elevation)
 
 
 @kernel
-def _draw(
+def draw_figure(
     pictures: Image, seen: Floats, rest: Floats, bones: Image, shares: Floats, triangles: Integers, materials: Image
 ) -> None:
     _, rows, columns = pictures.shape
