@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 from typing import Self
 
+import cv2
 import numpy as np
 
 from gaitprint.core.arrays import Floats, Integers
 from gaitprint.matching.fit.posing import Alignment
 from gaitprint.matching.fit.template import PIVOT_M
 
-# Variances are in square centimetres.
-_MASK_NOISE = 0.25
-_CLOSEST = 4
+# The variance of a clean mask's edge: half a centimetre.
+_MASK_NOISE_CM2 = 0.25
+# Enough people for two of them to fit wherever anyone can.
+_CLOSEST_PEOPLE = 4
+# About 30 cm of outline. Weights for single points would pick those at which whoever leads was lucky, and keep them ahead.
+_WEIGHED_TOGETHER_POINTS = 9
 # Errors last from frame to frame and along the outline, so this many points weigh as one measurement.
 _POINTS_PER_MEASUREMENT = 60
 
@@ -48,7 +52,8 @@ class Scale:
         return cls(heights_m, centimetres.astype(np.float32), normals, forwards, np.dstack(slopes).astype(np.float32))
 
     def in_centimetres(self, offsets_px: Floats) -> Floats:
-        """From (walks, frames, points) to (frames, points, walks)."""
+        """From (walks, frames, points) to (frames, points, walks). Neighbours even out the rounding to pixels."""
+        offsets_px = (np.roll(offsets_px, 1, axis=2) + 2 * offsets_px + np.roll(offsets_px, -1, axis=2)) / 4
         return np.ascontiguousarray((offsets_px * self.centimetres).transpose(1, 2, 0))
 
     def without_pose(self, offsets_cm: Floats, weights: Floats | None = None) -> Floats:
@@ -83,10 +88,11 @@ def point_costs(scale: Scale, offsets_px: Floats, owners: Integers, *, reweight:
     if reweight:
         spare_walks = max(len(owners) - people.shape[2], 1)
         habits = scale.without_pose(walks - people[..., owners]) / np.float32(np.sqrt(spare_walks))
-        variances = _MASK_NOISE + 1.3 * (habits**2).sum(axis=2)
+        variances = _MASK_NOISE_CM2 + 1.3 * (habits**2).sum(axis=2)
         rest = scale.without_pose(people)
-        closest = np.argsort(_costs(rest, 1 / variances[..., None]).mean(axis=(0, 1)))[:_CLOSEST]
-        weights = 1 / (variances + np.sort(rest[..., closest] ** 2, axis=2)[..., :2].mean(axis=2))
+        closest = np.argsort(_costs(rest, 1 / variances[..., None]).mean(axis=(0, 1)))[:_CLOSEST_PEOPLE]
+        least = np.sort(rest[..., closest] ** 2, axis=2)[..., :2].mean(axis=2)
+        weights = 1 / (variances + cv2.blur(least, (_WEIGHED_TOGETHER_POINTS, 1)))
         lasting.append(3 * habits)
     if fatness:
         lasting.append(scale.without_pose(scale.fatness_slopes(), weights))
