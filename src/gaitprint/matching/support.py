@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 from gaitprint.core.arrays import Floats
-from gaitprint.core.walk import AnyWalk, Walk
+from gaitprint.core.runs import Hulls
+from gaitprint.core.walk import AnyWalk, HullWalk, Walk
 from gaitprint.matching.matcher import Matcher, Signature
 
 
@@ -42,6 +43,14 @@ class Renders(Protocol):
     """A scorer that can draw a gallery walk as the probe's camera would have seen it, at the probe's times."""
 
     def rendered(self, probe: Signature, walk_index: int) -> Walk: ...
+
+
+@runtime_checkable
+class Replays(Protocol):
+    """A method whose signature of a 3D walk is nearer to the true body than the walk's own hulls are."""
+
+    def replayed(self, walk: HullWalk, signature: Signature) -> tuple[Hulls, Floats]:
+        """A hull for each of the walk's frames, and the poses (frames, 4, 4) that put them in its world."""
 
 
 @runtime_checkable

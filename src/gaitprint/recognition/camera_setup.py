@@ -1,15 +1,17 @@
 """A reference walk as it would have come out of a clip's camera."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import cv2
 import numpy as np
 
+from gaitprint.core.arrays import Floats
 from gaitprint.core.camera import Camera
 from gaitprint.core.errors import InputError
-from gaitprint.core.runs import Silhouettes, mask_runs
+from gaitprint.core.runs import Hulls, Silhouettes, mask_runs
 from gaitprint.core.walk import AnyWalk, HullWalk, Walk
 from gaitprint.features.framing import height_px, in_full_view
 from gaitprint.geometry.projection import floor_poses, project_hulls
@@ -20,6 +22,9 @@ from gaitprint.recognition.conditions import Conditions, usual
 
 _SIZE_STEP, _DISTANCE_STEP, _HEADING_STEP_RAD = 1.4, 1.4, math.pi / 6
 _FEWEST_FRAMES = 8
+
+Replay = Callable[[HullWalk], tuple[Hulls, Floats]]
+"""What to draw in place of a walk's own hulls, as `Replays.replayed` gives it."""
 
 
 @dataclass(frozen=True)
@@ -45,12 +50,13 @@ class Placement:
         camera = _plain_twin(probe.camera, distance_m) if estimated else probe.camera
         return cls(camera, camera.packed.tobytes(), distance_m, heading_rad)
 
-    def filmed(self, walk: HullWalk) -> Walk:
+    def filmed(self, walk: HullWalk, replay: Replay | None = None) -> Walk:
         gait, middle, ahead = hull_gait(walk), len(walk) // 2, self.camera.rotation[2, :2]
         bearing_rad = math.atan2(ahead[1], ahead[0])
         place_m = self.camera.centre_m[:2] + self.distance_m * np.array([math.cos(bearing_rad), math.sin(bearing_rad)])
         pose = floor_poses(gait.floor_m[middle], place_m, bearing_rad + self.heading_rad - gait.heading_rad[middle])
-        drawn = project_hulls(walk.hulls, self.camera, poses=pose)
+        hulls, poses = replay(walk) if replay else (walk.hulls, np.eye(4))
+        drawn = project_hulls(hulls, self.camera, poses=pose @ poses)
         filmed = in_full_view(Walk(drawn, walk.times, walk.timed, self.camera.size, walk.origin, self.camera))
         if len(filmed) < _FEWEST_FRAMES:
             raise InputError(walk.origin.name, "this walk doesn't fit in the clip's view", "use a wider view")
@@ -70,13 +76,13 @@ class CameraSetup:
         fps, size_px = (float(np.nan_to_num(usual(values))) for values in (clip.fps, clip.height_px))
         return cls(round(fps), _rounded(size_px, _SIZE_STEP) if size_px and not placement else 0, placement)
 
-    def imitated(self, walk: AnyWalk) -> AnyWalk:
+    def imitated(self, walk: AnyWalk, replay: Replay | None = None) -> AnyWalk:
         """At no higher a rate or size than the clip's; a 3D walk is rendered through its camera."""
         if walk.timed and self.fps:
             ticks = np.floor((walk.times - walk.times[0]) * self.fps + 0.25)
             walk = walk.take(np.unique(ticks, return_index=True)[1])
         if isinstance(walk, HullWalk):
-            return self.placement.filmed(walk) if self.placement else walk
+            return self.placement.filmed(walk, replay) if self.placement else walk
         scale = self.height_px / height_px(walk)
         return _shrunk(walk, scale) if 0 < scale < 1 / _SIZE_STEP else walk
 

@@ -13,6 +13,7 @@ from gaitprint.core.parallel import try_each
 from gaitprint.core.walk import AnyWalk
 from gaitprint.matching.by_stretches import is_cut
 from gaitprint.matching.matcher import Signature
+from gaitprint.matching.support import Replays
 from gaitprint.recognition.camera_setup import CameraSetup
 from gaitprint.recognition.model import MODEL
 from gaitprint.recognition.passes import PassRef, walks_of
@@ -43,7 +44,8 @@ def run_trials(extractor: SignatureExtractor, known: Mapping[PassRef, Signature]
     lone = not held and setup.placement is not None
     held = [passes for _, passes in sorted(passes_of.items())] if lone else held
     held = [held[place] for place in np.linspace(0, len(held) - 1, min(len(held), MODEL.most_trials)).astype(int)]
-    made = try_each(partial(_as_probe, extractor, setup), walks_of(passes[0] for passes in held), "Calibrating")
+    jobs = list(zip(walks_of(passes[0] for passes in held), (known[passes[0]] for passes in held), strict=True))
+    made = try_each(partial(_as_probe, extractor, setup), jobs, "Calibrating")
     probes = {p[0].person: s for p, s in zip(held, made, strict=True) if not isinstance(s, InputError)}
     if not probes:
         return []
@@ -83,5 +85,8 @@ def _last_recording(passes: list[PassRef]) -> list[PassRef]:
     return last if len(last) < len(passes) else last[-1:]
 
 
-def _as_probe(extractor: SignatureExtractor, setup: CameraSetup, walk: AnyWalk) -> Signature:
-    return extractor.probe_signature(setup.imitated(walk))
+def _as_probe(extractor: SignatureExtractor, setup: CameraSetup, job: tuple[AnyWalk, Signature]) -> Signature:
+    (walk, signature), matcher = job, extractor.matcher
+    # A fat hull fits no one, so its scores lie closer together than a clip's, by which strangers would stand out.
+    replay = partial(matcher.replayed, signature=signature) if isinstance(matcher, Replays) else None
+    return extractor.probe_signature(setup.imitated(walk, replay))

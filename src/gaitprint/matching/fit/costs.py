@@ -14,7 +14,7 @@ from gaitprint.matching.fit.template import PIVOT_M
 _MASK_NOISE_CM2 = 0.25
 # Enough people for two of them to fit wherever anyone can.
 _CLOSEST_PEOPLE = 4
-# About 30 cm of outline. Weights for single points would pick those at which whoever leads was lucky, and keep them ahead.
+# About 30 cm of outline. A weight for each single point would favour those at which the first leaders were lucky.
 _WEIGHED_TOGETHER_POINTS = 9
 # Errors last from frame to frame and along the outline, so this many points weigh as one measurement.
 _POINTS_PER_MEASUREMENT = 60

@@ -13,6 +13,7 @@ from pydantic import Field
 from gaitprint.core.arrays import Floats, Integers
 from gaitprint.core.errors import InputError
 from gaitprint.core.parallel import parallel_map
+from gaitprint.core.runs import Hulls
 from gaitprint.core.walk import AnyWalk, HullWalk, Walk
 from gaitprint.formats.packing import walk_from_arrays
 from gaitprint.geometry.projection import project_hulls
@@ -26,6 +27,7 @@ from gaitprint.matching.matcher import Signature
 from gaitprint.matching.support import Support
 from gaitprint.motion.camera_gait import camera_gait
 from gaitprint.motion.gait import Gait
+from gaitprint.motion.hull_gait import hull_gait
 from gaitprint.motion.self_calibration import with_camera
 
 Step = Literal["own-pose", "trust", "fatness", "stature", "camera"]
@@ -81,6 +83,9 @@ class HullFit(CameraMatcher):
         places = {person: place for place, person in enumerate(walks_of)}
         latest = [walks[-_MOST_WALKS_EACH:] for walks in walks_of.values()]
         return FitScorer(self, latest, np.array([places[person] for person in people]))
+
+    def replayed(self, walk: HullWalk, signature: Signature) -> tuple[Hulls, Floats]:
+        return Template.of(signature).along(hull_gait(walk))
 
     @property
     def signature_key(self) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from gaitprint.core.arrays import Floats, Integers
 from gaitprint.core.walk import Walk
 from gaitprint.matching.fit.outlines import Outlines
-from gaitprint.matching.fit.template import PHASES, PIVOT_M, STATURE_M, Template
+from gaitprint.matching.fit.template import PHASES, PIVOT_M, STATURE_M, Template, phases_at, usual_step
 from gaitprint.motion.gait import Gait
 
 _TURN_RAD = np.radians(14)
@@ -103,7 +103,7 @@ def body_poses(pivots_m: Floats, heading_rad: Floats, lean_rad: Floats) -> Float
 def initial_alignment(walk: Walk, gait: Gait, most_frames: int) -> Alignment:
     """A start from what one camera shows of the gait, in frames spread over the time that the walker is under way."""
     assert walk.camera
-    period = float(np.quantile(np.diff(gait.mid_stance_times), 0.5, method="lower"))
+    period = usual_step(gait)
     moves_m = np.linalg.norm(gait.floor_at(walk.times + period / 4) - gait.floor_at(walk.times - period / 4), axis=1)
     moving = np.flatnonzero(moves_m >= 0.45 * np.median(moves_m))
     chosen = walk.take(moving[np.unique(np.linspace(0, len(moving) - 1, most_frames).round().astype(int))])
@@ -111,12 +111,7 @@ def initial_alignment(walk: Walk, gait: Gait, most_frames: int) -> Alignment:
         [gait.floor_at(chosen.times), np.full(len(chosen), PIVOT_M * gait.stature_m / STATURE_M)]
     )
     pivots_m = walk.camera.centre_m + (standing_m - walk.camera.centre_m) * STATURE_M / gait.stature_m
-    steps, keys = chosen.times / period, gait.mid_stance_times / period
-    # A slow first step can last as long as two, so the feet say whether the steps between key frames are odd or even.
-    odd = np.diff(gait.left_foot_passes)
-    between = np.maximum(2 * np.round((np.diff(keys) - odd) / 2) + odd, 2 - odd)
-    counts = np.cumsum([not gait.left_foot_passes[0], *between])
-    phases = np.round((steps + np.interp(steps, keys, counts - keys)) * PHASES / 2).astype(int)
+    steps, phases = chosen.times / period, phases_at(gait, chosen.times)
     outlines = Outlines.of(chosen.silhouettes, walk.camera)
     return Alignment(
         outlines, chosen.times, steps, pivots_m, gait.heading_at(chosen.times), np.zeros(len(chosen)), phases
