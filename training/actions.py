@@ -49,14 +49,15 @@ _ACTIONS: dict[str, tuple[_Keys, _Keys, float, float, float]] = {
     "wave both": (_WAVE, _WAVE, 1.2, 0, 0.4),
     "bend": (_BEND, _BEND, 2.4, 0, 1),
     "squat": (_SQUAT, _SQUAT, 1.8, 0, 0.4),
+    "stand": ({}, {}, 2, 0, 1.2),
     "cycle": (_PEDAL, _PEDAL, 0.9, 2, 0.6),
 }
 _CHANCES = np.array([action[-1] for action in _ACTIONS.values()])
 
 
-def other_action(walk: Motion, random: Generator) -> tuple[str, Motion]:
+def other_action(walk: Motion, random: Generator, name: str = "") -> tuple[str, Motion]:
     """Something else that the person with this walk might do, and its name."""
-    name = list(_ACTIONS)[random.choice(len(_ACTIONS), p=_CHANCES / _CHANCES.sum())]
+    name = name or list(_ACTIONS)[random.choice(len(_ACTIONS), p=_CHANCES / _CHANCES.sum())]
     *sides, cycle_s, stride, _ = _ACTIONS[name]
     curves = walk.curves * ([1] + [name == "run"] * 6)
     curves[:, LEGS] = 0
@@ -68,6 +69,11 @@ def other_action(walk: Motion, random: Generator) -> tuple[str, Motion]:
     curves[:, ARMS[:2]] *= random.uniform(0.3, 1.3)
     curves[:, AT["ankle_out"], 1:] *= random.uniform(0.8, 1.3)
     curves += 1.5 * SPREADS["between"] * random.normal(size=curves.shape[1:]) * ([1] + [0.5] * 6)
+    if name == "stand":
+        # The weight shifts from foot to foot, and nothing else keeps time.
+        curves[:, :, 1:] *= 0.3
+        curves[:, AT["sway"], 1], curves[:, AT["trunk_roll"], 1] = random.uniform((0, -4), (40, 4))
+        curves[:, AT["ankle_out"], 0] += random.uniform(0, 50)
     if name == "gallop sideways":
         # The legs close at any time from the landing to the top of the hop.
         for curve in _APART:

@@ -10,6 +10,7 @@ from gaitprint.motion.network import REGIONS
 from gaitprint.motion.registration import COLUMNS, ROWS
 from gaitprint.motion.stride_pictures import HARMONICS, ORDERS
 from training.examples import DAYS, EXAMPLE, LEVELS, OTHER_ACTION, TAKES, WALKING
+from training.shards import OTHERS_EACH, PEOPLE_EACH, Shard
 
 PEOPLE, OTHERS, EACH = 56, 32, DAYS * TAKES
 _DEPTHS = (np.arange(ROWS) + 0.5) / ROWS
@@ -18,11 +19,14 @@ _SWELLS = np.cos(np.pi * np.outer(np.arange(8), _DEPTHS)) / np.arange(1, 9)[:, N
 _CHANNELS = len(ORDERS)
 
 
-def batch(shards: list[np.ndarray], random: Generator) -> tuple[Floats, np.ndarray]:
+def batch(shards: list[Shard], random: Generator) -> tuple[Floats, np.ndarray]:
     """Pictures (examples, ROWS, COLUMNS, 9) and their examples: EACH walks of PEOPLE people, then OTHERS more."""
-    numbers, rows = np.divmod(random.choice(len(shards) * len(shards[0]), PEOPLE, replace=False), len(shards[0]))
-    people = [shards[number][row] for number, row in zip(numbers, rows, strict=True)]
-    chosen = [person[:EACH] for person in people] + [person[EACH:] for person in people[:OTHERS]]
+    people, others = (
+        zip(*np.divmod(random.choice(len(shards) * each, count, replace=False), each), strict=True)
+        for count, each in ((PEOPLE, PEOPLE_EACH), (OTHERS, OTHERS_EACH))
+    )
+    chosen = [shards[number].walks[EACH * at : EACH * (at + 1)] for number, at in people]
+    chosen += [shards[number].others[at : at + 1] for number, at in others]
     # Records are copied far faster as bytes than field by field.
     examples = np.concatenate([records.view(np.uint8) for records in chosen]).view(EXAMPLE)
     count, owners = len(examples), np.append(np.repeat(range(PEOPLE), EACH), range(OTHERS))
@@ -30,13 +34,17 @@ def batch(shards: list[np.ndarray], random: Generator) -> tuple[Floats, np.ndarr
     def normal(deviation: float, size: int = 1) -> Floats:
         return random.normal(0, deviation, (count, size))
 
-    # All of one person's walks are reshaped alike, which makes a new person of them.
+    # All of one person's walks are reshaped alike, which makes a new person of them, and each a little more.
     rows = np.arange(ROWS) + (normal(0.55, 5) @ _BENDS)[owners] + normal(0.25) + normal(0.5) * (_DEPTHS - 0.5)
+    rows += normal(0.2, 5) @ _BENDS
     sideways = np.cos(np.radians(examples["view_deg"][:, :1]))
     girth, depth, breadth = ((normal(0.032, 8) @ _SWELLS)[owners] for _ in range(3))
-    widths = np.exp(girth + depth * sideways**2 + breadth * (1 - sideways**2) + normal(0.02))
+    girth += normal(0.02) + normal(0.012, 8) @ _SWELLS
+    widths = np.exp(girth + depth * sideways**2 + breadth * (1 - sideways**2))
     # Where a walker doesn't travel, the way that they face can be mistaken. That makes them no less of a walker.
     widths[-OTHERS // 5 :] *= -1
+    # Head on, what is lopsided is mostly the scene's doing, and the side that it falls on says little of the person.
+    widths[(examples["view_deg"][:, 0] > 78) & (random.random(count) < 0.3)] *= -1
     shifts = (normal(0.4, 5) @ _BENDS)[owners] * sideways + normal(0.35) + normal(0.6) * (_DEPTHS - 0.5)
     start, length = random.uniform((-0.1, 0.05), (0.9, 0.35), (count, 2)).T[:, :, None]
     lost = random.uniform(0.1, 0.9, (count, 1)) * (random.random((count, 1)) < 0.12)

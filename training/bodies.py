@@ -13,6 +13,7 @@ from training.makehuman import BONE, DETAILS, Mesh, Wardrobe
 BAG, SKIN, TROUSERS, SHOES, TOP, HAIR = range(1, 7)
 _ARMS = [BONE[f"{bone}_{side}"] for bone in ("upper_arm", "forearm", "hand") for side in "lr"]
 _LEGS = [BONE[f"{bone}_{side}"] for bone in ("thigh", "shank", "foot", "toes") for side in "lr"]
+_HEAD_SIZES = [index for index, name in enumerate(DETAILS) if name.startswith("head/head-scale")]
 _SHORT_HAIR = ["", "short01", "short02", "short03", "short04"]
 _LONG_HAIR = ["bob01", "bob02", "ponytail01", "long01", "braid01", "afro01"]
 _AROUND = np.linspace(0, 2 * np.pi, 12, endpoint=False)
@@ -62,6 +63,7 @@ def new_person(random: Generator) -> Person:
     kinds, height = np.outer(sexes, ages).ravel(), random.normal(-0.03, 0.13)
     builds = np.outer(_levels(np.clip(random.normal(-0.05, 0.35), -1, 1)), _levels(weight))
     details = random.normal(0, list(DETAILS.values()))
+    details[_HEAD_SIZES] += random.normal(0.15, 0.2)
     heights = np.outer(sexes, [max(-height, 0), max(height, 0)])
     parts = [[1], np.outer(kinds, random.dirichlet([0.3, 0.5, 0.5])), np.outer(kinds, builds), heights, details]
     shape = np.concatenate([np.ravel(part) for part in parts], dtype=np.float32)
@@ -98,7 +100,8 @@ def dressed(person: Person, wardrobe: Wardrobe, random: Generator) -> Figure:
     hem = random.choice([0, random.uniform(0.44, 0.54), random.uniform(0.25, 0.44)], p=[0.42, 0.44, 0.14])
     winter = bool(hem) and random.random() < 0.45
     top = random.uniform(*(0.006, 0.024) if winter else (-0.001, 0.01) if hem else (-0.003, 0.005))
-    thigh, shin = usual.uniform(-0.002, 0.008) + np.array([0, usual.uniform(-0.003, 0.007)])
+    thigh = usual.uniform(-0.002, 0.014 if usual.random() < 0.4 else 0.007)
+    shin = thigh + usual.uniform(-0.003, 0.009)
     padding = np.array([thigh if "thigh" in b or b == "pelvis" else shin if BONE[b] in _LEGS else top for b in BONE])
     below = suit.weights[:, [BONE["pelvis"], *_LEGS]].sum(axis=1) > 0.5
     bare = ~(suit.covers | shoes.covers)[wardrobe.body.triangles].all(axis=1)

@@ -1,5 +1,8 @@
 """A gait as curves over one stride, each a mean and three harmonics, and how they are measured from joints."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 
 from gaitprint.core.arrays import Floats
@@ -49,6 +52,20 @@ def through(keys: list[float]) -> Floats:
     """The curve through values that are spread evenly over one cycle."""
     cycle = np.arange(24) / 24
     return _fitted(cycle, np.interp(cycle, np.arange(len(keys)) / len(keys), keys, period=1))
+
+
+def read_curves(file: Path) -> dict[str, Floats]:
+    """Each kind of figure in the file as (curves, 7)."""
+    table = json.loads(file.read_text(encoding="utf-8"))
+    return {kind: np.array([table[name][kind] for name in NAMES]) for kind in table[NAMES[0]]}
+
+
+def write_curves(file: Path, kinds: dict[str, Floats]) -> None:
+    lines = [
+        f'"{name}": ' + json.dumps({kind: (values[index].round(1) + 0).tolist() for kind, values in kinds.items()})
+        for index, name in enumerate(NAMES)
+    ]
+    file.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
 def _fitted(strides: Floats, series: Floats) -> Floats:

@@ -13,13 +13,14 @@ from gaitprint.core.walk import Origin, Walk
 from gaitprint.motion.network import REGIONS
 from gaitprint.motion.registration import COLUMNS, ROWS, register_frames
 from gaitprint.motion.stride_pictures import ORDERS, stride_pictures
+from gaitprint.motion.walking import period_or_usual
 from training.actions import other_action
 from training.bodies import Figure, Person, dressed, new_person
 from training.faults import segmented
 from training.filming import FRAME_PX, film
 from training.gaits import Motion, varied, with_busy_arm
 from training.makehuman import Wardrobe
-from training.things import thing
+from training.things import swayed, thing
 
 DAYS, TAKES = 2, 3
 LEVELS = 120
@@ -31,13 +32,13 @@ EXAMPLE = np.dtype(
         ("view_deg", np.float32, 2),
         ("hidden", np.float32, len(REGIONS)),
         ("load", np.float32, len(REGIONS)),
-        ("male_age_weight", np.float32, 3),
+        ("cut_off", np.float32),
     ]
 )
 
 
-def one_person(wardrobe: Wardrobe, random: Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Their walks (DAYS, TAKES), and one more example, which shows no identity: mostly of something else."""
+def one_person(wardrobe: Wardrobe, random: Generator) -> np.ndarray:
+    """Their walks, day by day."""
     person, walks = new_person(random), np.zeros((DAYS, TAKES), EXAMPLE)
     for day in range(DAYS):
         figure = dressed(person, wardrobe, random)
@@ -47,11 +48,16 @@ def one_person(wardrobe: Wardrobe, random: Generator) -> tuple[np.ndarray, np.nd
                 motion = varied(today, random, 0.4, random.normal(0, 0.6 if random.random() < 0.2 else 0.2))
                 # Measuring the period would take longer than all the rest, so its error is made up.
                 _fill(walks[day, take], figure, motion, random, motion.cycle_s / 2 * random.normal(1, 0.015))
-    walks["male_age_weight"] = person.male, person.age_years, person.weight
-    other = np.zeros(1, EXAMPLE)
+    return walks.ravel()
+
+
+def one_other(wardrobe: Wardrobe, random: Generator) -> np.ndarray:
+    """One example for the walking check alone: mostly of something that is no walk."""
+    person, other = new_person(random), np.zeros(1, EXAMPLE)
+    figure = dressed(person, wardrobe, random)
     while not other["pictures"].any():
-        _fill_other(other[0], figure, today, random)
-    return walks, other
+        _fill_other(other[0], figure, walk_today(person, figure, random), random)
+    return other
 
 
 def walk_today(person: Person, figure: Figure, random: Generator) -> Motion:
@@ -79,13 +85,16 @@ def as_walk(masks: Image, corners: Integers, times_s: Floats) -> Walk:
 
 def _fill_other(example: np.void, figure: Figure, walk: Motion, random: Generator) -> None:
     chance = random.random()
-    if chance < 0.27:
+    if chance < 0.25:
         # Walks whose period is measured, often wrongly: neither that nor a very slow pace makes them something else.
         slow = varied(walk, random, 1.5, random.uniform(-3, 1.3))
         _fill(example, figure, replace(slow, cycle_s=slow.cycle_s * random.choice([1, random.uniform(1, 3)])), random)
-    elif chance < 0.83:
+    elif chance < 0.7:
         _fill(example, figure, other_action(walk, random)[1], random, kind=OTHER_ACTION)
-    elif chance < 0.9:
+    elif chance < 0.86:
+        pose = other_action(walk, random, "stand")[1] if random.random() < 0.5 else walk
+        _fill(example, figure, pose, random, kind=OTHER_ACTION, on_the_spot=True)
+    elif chance < 0.92:
         _fill(example, figure, walk, random, kind=NO_PERSON)
     else:
         times_s = np.arange(random.integers(14, 36)) / random.uniform(10, 25)
@@ -102,6 +111,7 @@ def _fill(
     random: Generator,
     period_s: float | None = None,
     kind: int = WALKING,
+    on_the_spot: bool = False,
 ) -> None:
     """Leaves the example empty if the film is unusable. Someone who is filmed as `NO_PERSON` is upside down."""
     duration_s = max(motion.cycle_s * random.uniform(1.05, 2.3), random.uniform(0.9, 1.8) * (period_s is None))
@@ -109,16 +119,18 @@ def _fill(
     times_s = np.linspace(0, duration_s, frames)
     cycles = times_s / motion.cycle_s + random.random()
     filmed = film(figure, motion, cycles + 0.008 * np.sin(cycles * random.uniform(2, 5)), random)
-    masks, hidden, load = segmented(filmed, random)
+    masks, hidden, load, cut_off = segmented(filmed, random)
     corners = filmed.corners
+    if on_the_spot:
+        masks, corners = swayed(masks, times_s, random), corners[[0] * frames]
     if kind == NO_PERSON:
         masks, corners = np.ascontiguousarray(masks[:, ::-1]), corners * (1, -1) + (0, FRAME_PX)
     with suppress(InputError):
         example["pictures"] = _pictures(as_walk(masks, corners, times_s), period_s)
         example["kind"], example["view_deg"] = kind, (filmed.turn_deg, filmed.elevation_deg)
-        example["hidden"], example["load"] = hidden, load
+        example["hidden"], example["load"], example["cut_off"] = hidden, load, cut_off
 
 
 def _pictures(walk: Walk, period_s: float | None) -> Integers:
-    pictures = stride_pictures(register_frames(walk, period=period_s))
+    pictures = stride_pictures(register_frames(walk, period=period_s or period_or_usual(walk)))
     return np.rint(np.nan_to_num(pictures) * LEVELS).clip(-127, 127).transpose(1, 2, 0)

@@ -16,8 +16,9 @@ _TEXTURE_PX = 512
 _BANDS = len(REGIONS)
 
 
-def segmented(film: Film, random: Generator) -> tuple[Image, Floats, Floats]:
-    """The masks, and for each region the share of the body that is lost and the share that a load adds."""
+def segmented(film: Film, random: Generator) -> tuple[Image, Floats, Floats, float]:
+    """The masks; for each region the share of the body that is lost and the share that a load adds; and the share of
+    the height that is missing at the bottom."""
     materials, size = film.materials, film.height_px / 90
     spans = _spans(materials)
     # A material is lost wherever the scene behind it is within `closeness` of its tone.
@@ -49,10 +50,12 @@ def segmented(film: Film, random: Generator) -> tuple[Image, Floats, Floats]:
     if not person_model and random.random() < 0.4:
         tall = masks.reshape(-1, masks.shape[2])
         for step in random.permutation([cv2.MORPH_OPEN, cv2.MORPH_CLOSE])[: random.integers(1, 3)]:
-            tall[:] = cv2.morphologyEx(tall, step, np.ones((3 if size > 0.8 else 1, 3), np.uint8))
+            side = 5 if step == cv2.MORPH_CLOSE and size > 0.9 and random.random() < 0.3 else 3
+            tall[:] = cv2.morphologyEx(tall, step, np.ones((side if size > 0.8 else 1, side), np.uint8))
     body, kept, load = _counts(materials, masks, spans) + 1e-6
+    cut_off = np.median((spans[:, 1] - _spans(masks)[:, 1]) / np.maximum(spans[:, 1] - spans[:, 0], 1))
     _clutter(masks, spans, random)
-    return masks, 1 - kept / body, load / body
+    return masks, 1 - kept / body, load / body, max(float(cut_off), 0)
 
 
 @cache
@@ -81,9 +84,15 @@ def _outlined(masks: Image, blur_px: float, level: float, roughness: float, rand
 def _hide(masks: Image, spans: Integers, random: Generator) -> None:
     """A wall or grass in front of the legs, a rail, or a pole in some frames."""
     chance = random.random()
-    if chance < 0.07:
-        start = max(0.97 - random.exponential(0.14), 0.55) if chance < 0.04 else random.uniform(-0.05, 0.7)
-        stop = 2 if chance < 0.04 else start + random.uniform(0.05, 0.2)
+    if chance < 0.045:
+        # A wall's edge doesn't bob with the walker, and grass ends raggedly.
+        share, rows = min(0.03 + random.exponential(0.15), random.uniform(0.35, 0.5)), np.arange(masks.shape[1])
+        edges = spans[:, 1:] - share * np.diff(spans) + random.normal(0, 0.4, (len(masks), 1))
+        blades = random.normal(0, random.choice([0, 0, 2.5]), (len(masks), masks.shape[2]))
+        masks *= rows[:, None] < (edges + blades)[:, None]
+    elif chance < 0.075:
+        start = random.uniform(-0.05, 0.7)
+        stop = start + random.uniform(0.05, 0.2)
         for mask, (top, bottom) in zip(masks, spans, strict=True):
             mask[max(int(top + start * (bottom - top)), 0) : int(top + stop * (bottom - top))] = 0
     elif chance < 0.11:

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gaitprint.motion.network import LOAD_SHARE, REGIONS, VIEW_UNIT_DEG, WHOLES
+from gaitprint.motion.network import CUT_OFF_UNIT, FACTS, LOAD_SHARE, REGIONS, VIEW_UNIT_DEG, WHOLES
 from training.batches import EACH, PEOPLE, batch
 from training.examples import TAKES, WALKING
 from training.model import GaitNetwork
+from training.shards import Shard
 
 _WALKS = PEOPLE * EACH
 _SAME_PERSON, _SAME_DAY = (torch.block_diag(*torch.ones(_WALKS // n, n, n)) for n in (EACH, TAKES))
@@ -19,11 +20,11 @@ _OWN_DAY = (_SAME_DAY - torch.eye(_WALKS))[:EACH, :EACH]
 _OTHER_DAY = (_SAME_PERSON - _SAME_DAY)[:EACH, :EACH]
 _ALL = torch.ones(_WALKS, _WALKS)
 _SHARPNESS, _PART_SHARPNESS, _NEAR_DEG = 14, 10, 25
-_RATE, _PLAIN_RATE, _DECAY, _MOMENTUM = 0.02, 0.004, 0.15, 0.9
+_RATE, _PLAIN_RATE, _DECAY, _MOMENTUM = 0.015, 0.003, 0.1, 0.9
 _STEPS_A_CHECKPOINT = 100
 
 
-def fit(network: GaitNetwork, shards: list[np.ndarray], steps: int, checkpoint: Path, seed: int) -> None:
+def fit(network: GaitNetwork, shards: list[Shard], steps: int, checkpoint: Path, seed: int) -> None:
     """Carries on from the `checkpoint` if there is one. Matrices learn by Muon, and the rest by Adam."""
     network.to(memory_format=torch.channels_last).train()
     matrices = [weight for name, weight in network.named_parameters() if weight.ndim > 1 and name != "places"]
@@ -56,21 +57,24 @@ def fit(network: GaitNetwork, shards: list[np.ndarray], steps: int, checkpoint: 
 
 
 def _losses(wholes: Tensor, parts: Tensor, facts: Tensor, examples: np.ndarray) -> Tensor:
-    kind, view, hidden, load = (torch.tensor(examples[name].copy()) for name in ("kind", "view_deg", "hidden", "load"))
+    kind, view, cut_off, hidden, load = (
+        torch.tensor(examples[name].copy()) for name in ("kind", "view_deg", "cut_off", "hidden", "load")
+    )
     same_day, any_day, like_view = wholes[:_WALKS].unflatten(1, (1 + WHOLES, 1, -1)).permute(1, 2, 0, 3)
     regions = parts[:_WALKS].unflatten(1, (len(REGIONS), -1)).transpose(0, 1)
     loaded, walking = (load / LOAD_SHARE).clamp(max=1), kind == WALKING
     clear = ((1 - hidden) * (1 - loaded))[:_WALKS].T
     seen, near = torch.ones(1, _WALKS), torch.exp(-((torch.cdist(view[:_WALKS], view[:_WALKS]) / _NEAR_DEG) ** 2))
-    views, faults = facts[walking][:, 3:5], facts[walking][:, 5:]
+    _, views, cuts, faults = facts[walking].tensor_split(FACTS, dim=1)
     return torch.stack(
         [
-            _contrast(same_day, _OWN_DAY, seen, _SHARPNESS),
+            0.6 * _contrast(same_day, _OWN_DAY, seen, _SHARPNESS),
             _contrast(any_day, _OTHER_DAY + 0.3 * _OWN_DAY, seen, _SHARPNESS),
             _contrast(like_view, _OTHER_DAY + 0.2 * _OWN_DAY, seen, _SHARPNESS, near + 0.01),
-            1.5 * _contrast(regions, _OWN_DAY + 0.4 * _OTHER_DAY, clear, _PART_SHARPNESS),
+            _contrast(regions, _OWN_DAY + 0.4 * _OTHER_DAY, clear, _PART_SHARPNESS),
             2 * functional.cross_entropy(facts[:, :3], kind, torch.tensor([1.0, 3, 3]), label_smoothing=0.001),
             functional.smooth_l1_loss(views, view[walking] / VIEW_UNIT_DEG, beta=0.2),
+            2 * functional.smooth_l1_loss(cuts[:, 0], cut_off[walking] / CUT_OFF_UNIT, beta=0.1),
             2 * functional.binary_cross_entropy_with_logits(faults, torch.cat([hidden, loaded], 1)[walking]),
         ]
     )

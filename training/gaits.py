@@ -1,16 +1,19 @@
 """How made-up people walk: habits of their own, changed by the day, the pace and the take."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from numpy.random import Generator
 
 from gaitprint.core.arrays import Floats
 from gaitprint.simulation import Route, perform
-from training.curves import AT, HALF_A_STRIDE_LATER, NAMES, measured_curves
-from training.spreads import spreads
+from training import recorded, spreads
+from training.curves import AT, HALF_A_STRIDE_LATER, NAMES, measured_curves, read_curves
 
-SPREADS = spreads()
+SPREADS, _RECORDED = read_curves(spreads.FILE), read_curves(recorded.FILE)
+# What one unit of pace, a third more speed, adds to the curves. The brisk takes are half as fast again as the slow.
+_FASTER = 0.7 * (_RECORDED["brisk"] - _RECORDED["slow"])
 LEGS = [AT[name] for name in ("thigh", "shank", "foot", "bob")]
 ARMS = [AT[name] for name in ("upper_arm", "forearm", "upper_arm_out", "forearm_out")]
 # Degrees. The markers show none of these: the curve of the back, the neck's slope, the head's pitch, roll and yaw,
@@ -18,7 +21,7 @@ ARMS = [AT[name] for name in ("upper_arm", "forearm", "upper_arm_out", "forearm_
 _POSTURE_MEAN = np.array([1, 2, 2, 0, 0, -2, -2, 2, 2])
 _POSTURE_BETWEEN = np.array([4, 7, 5, 2, 2, 4, 4, 5, 5])
 _POSTURE_WITHIN = np.array([0.8, 2, 4, 1.2, 5, 1, 1, 1, 1])
-_SKELETON_SHARE = 0.15
+_SKELETONS, _LIMPING_SHARE = 400, 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,32 +44,31 @@ class Motion:
 
 
 def habits(random: Generator) -> Motion:
-    """A person's usual walk. Most vary the measured average, and the rest walk as the simulator's skeleton does."""
-    if random.random() < _SKELETON_SHARE:
-        curves = _skeleton_curves(random)
-    else:
-        curves = SPREADS["mean"].copy()
-        curves[AT["foot"], 0] += 3  # The toe's marker is higher than the heel's.
-        curves[AT["forearm"], 0] -= random.uniform(0, 10)  # People hold marked arms stiffly.
-        curves[AT["ankle_out"], 0] -= 4  # They also keep marked ankles apart.
-        # Outdoors, and in shoes, people stride further than barefoot in a laboratory.
-        curves[LEGS, 1:] *= random.normal(1.09, 0.085)
-        curves[ARMS, 1:] *= np.exp(random.normal(0.25, 0.45))
-        curves[ARMS[:2], 0] += random.normal(0, 2.5)
-    curves += 0.95 * SPREADS["between"] * random.normal(size=curves.shape)
+    """A person's usual walk: between the recorded one and that of one of the simulator's skeletons, and then varied."""
+    curves = _RECORDED["brisk"] - 0.3 * _FASTER
+    curves[AT["toe_out"], 0] += 8  # The recorded man's feet point straight ahead, and most people's don't.
+    curves[AT["upper_arm_out"], 0] += 3  # His shoulders' joints lie wide of a real arm's.
+    curves += random.beta(1, 1.6) * (_skeleton_curves(random.integers(_SKELETONS)) - curves)
+    # Outdoors, people stride further, bob more and swing their arms more than in a laboratory.
+    curves[LEGS, 1:] *= random.normal(1.08, 0.085)
+    curves[AT["bob"]] *= random.uniform(0.9, 1.6)
+    curves[ARMS[:2], 1:] *= np.exp(random.normal(0.3, 0.38))
+    curves[[AT["knee_out"], AT["ankle_out"]], 0] -= random.uniform(0, 8)
+    curves[ARMS[:2], 0] += random.normal(0, 2.5)
+    curves += 0.85 * SPREADS["between"] * random.normal(size=curves.shape)
     sides = np.array([1, -1])[:, None, None]
     curves = curves + sides * 0.8 * SPREADS["side"] * random.normal(size=curves.shape)
-    curves[:, ARMS, 1:] *= 1 + sides * random.normal(0.05, 0.18)
+    curves[:, ARMS, 1:] *= 1 + sides * random.normal(0.05, 0.22)
     deviations = random.normal(size=len(_POSTURE_MEAN))
     deviations[[6, 8]] = 0.9 * deviations[[5, 7]] + 0.44 * deviations[[6, 8]]
     return Motion(curves, _POSTURE_MEAN + _POSTURE_BETWEEN * deviations, random.normal(1.1, 0.08), 0.72)
 
 
 def varied(motion: Motion, random: Generator, share: float, pace: float) -> Motion:
-    """By `share` of the spread within one person, at a `pace` from about -2 (slow) to 1 (the markers' fast walk)."""
+    """By `share` of the spread within one person, at a `pace` from about -2 (slow) to 1 (fast)."""
     noise = random.normal(size=(len(NAMES), 7)) + 0.5 * random.normal(size=motion.curves.shape)
     curves = motion.curves + share * SPREADS["within"] * noise
-    curves[:, LEGS] += pace * SPREADS["fast"][LEGS]
+    curves[:, LEGS] += pace * _FASTER[LEGS]
     curves[:, ARMS, 1:] *= np.exp(0.35 * pace + share * random.normal(0, 0.12, (2, 1, 1)))
     posture_deg = motion.posture_deg + share * _POSTURE_WITHIN * random.normal(size=len(_POSTURE_WITHIN))
     return Motion(curves, posture_deg, motion.cycle_s * 0.85**pace, motion.stride * 1.15**pace)
@@ -82,9 +84,10 @@ def with_busy_arm(motion: Motion, side: int, random: Generator, *, carrying: boo
     return replace(motion, curves=curves)
 
 
-def _skeleton_curves(random: Generator) -> Floats:
-    limp = random.uniform(0, 0.8) * (random.random() < 0.15)
-    performance = perform(int(random.integers(1000, 10**6)), route=Route(length_m=2), limp=limp)
+@cache
+def _skeleton_curves(number: int) -> Floats:
+    limp = 0.8 * max(1 - number / (_LIMPING_SHARE * _SKELETONS), 0)
+    performance = perform(1000 + int(number), route=Route(length_m=2), limp=limp)
     skeleton, times_s = performance.skeleton, performance.progress.times_s
     (leg, other_leg), (arm, other_arm) = skeleton.legs, skeleton.arms
     joints = {

@@ -7,7 +7,7 @@ from gaitprint.motion.network import PART_SIZE, REGIONS, WHOLE_SIZE, WHOLES
 from gaitprint.motion.registration import COLUMNS, ROWS
 from gaitprint.motion.stride_pictures import ORDERS
 
-_REGION_WIDTH, _CONTEXT_WIDTH, _DROPPED = 128, 32, 0.12
+_REGION_WIDTH, _CONTEXT_WIDTH, _DROPPED = 128, 32, 0.08
 _WHOLES_SIZE = (1 + WHOLES) * WHOLE_SIZE
 # Brings every harmonic to about the same range.
 _GAINS = torch.tensor([1, 2, 1.5, 3, 2.5])[ORDERS]
@@ -45,15 +45,15 @@ class _ByRegion(nn.Module):
 class GaitNetwork(nn.Module):
     """From stride pictures (walks, 9, ROWS, COLUMNS) to the outputs that docs/network.md lists."""
 
-    def __init__(self, fine: int = 64, coarse: int = 96, width: int = 384) -> None:
+    def __init__(self, fine: int = 64, coarse: int = 96, width: int = 512) -> None:
         super().__init__()
         count = len(REGIONS)
         self.patches = nn.Conv2d(len(ORDERS), fine, 4, 4, bias=False)
         self.patches.weight.data *= _GAINS[:, None, None]
         self.places = nn.Parameter(torch.zeros(1, fine, ROWS // 4, COLUMNS // 4))
         self.start = nn.Sequential(nn.BatchNorm2d(fine), nn.ReLU(True))
-        self.fine, self.coarse = _convolution(fine, fine), _convolution(coarse, coarse)
-        self.halve = _convolution(fine, coarse, 2)
+        self.fine, self.halve = _convolution(fine, fine), _convolution(fine, coarse, 2)
+        self.coarse = nn.Sequential(_convolution(coarse, coarse), _convolution(coarse, coarse))
         self.regions = nn.Sequential(
             _ByRegion(coarse * COLUMNS // 8, _REGION_WIDTH), nn.BatchNorm1d(count * _REGION_WIDTH), nn.ReLU(True)
         )
@@ -70,7 +70,7 @@ class GaitNetwork(nn.Module):
         self.wholes = nn.Sequential(
             nn.Linear(width, _WHOLES_SIZE, bias=False), nn.BatchNorm1d(_WHOLES_SIZE, affine=False)
         )
-        self.facts = nn.Sequential(_dense(count * _REGION_WIDTH, 128), nn.Linear(128, 5 + 2 * count))
+        self.facts = nn.Sequential(_dense(count * _REGION_WIDTH, 128), nn.Linear(128, 6 + 2 * count))
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         patches = self.patches(pictures)

@@ -1,18 +1,17 @@
-"""Measures the average gait and its spreads on markers: `python -m training.spreads FOLDER` rewrites spreads.json.
+"""Measures how far gaits spread, on markers: `python -m training.spreads FOLDER` rewrites spreads.json.
 
 FOLDER holds C3D files of Schreiber and Moissenet (Scientific Data 6:111, 2019), a normal (C4) and a fast (C5) walk of
-each person, and their anthropometrics.csv. Only means and standard deviations over all of the people are kept.
+each person, and their anthropometrics.csv. Only standard deviations over all of the people are kept, and no gait.
 """
 
 import csv
-import json
 import sys
 from pathlib import Path
 
 import numpy as np
 
 from gaitprint.core.arrays import Floats
-from training.curves import NAMES, measured_curves
+from training.curves import measured_curves, write_curves
 
 FILE = Path(__file__).with_suffix(".json")
 _PAIRED = {
@@ -26,13 +25,6 @@ _PAIRED = {
     "wrist": ["RSP", "UHE"],
 }
 _CENTRAL = {"pelvis": ["L_IAS", "R_IAS", "L_IPS", "R_IPS"], "neck": ["CV7", "SJN"]}
-
-
-def spreads() -> dict[str, Floats]:
-    """Each (curves, 7): the `mean`, what a `fast` walk adds, and the deviations `between` people, `within` one
-    person once the pace is allowed for, and of one `side` from the mean of both."""
-    table = json.loads(FILE.read_text(encoding="utf-8"))
-    return {kind: np.array([table[name][kind] for name in NAMES]) for kind in table[NAMES[0]]}
 
 
 def _both_sides(file: Path, stature_m: float) -> list[Floats]:
@@ -60,6 +52,7 @@ def _both_sides(file: Path, stature_m: float) -> list[Floats]:
 
 
 def main(folder: Path) -> None:
+    """The deviations `between` people, `within` one once the pace is allowed for, and of one `side` from both."""
     with (folder / "anthropometrics.csv").open(encoding="utf-8") as file:
         statures_m = {row["subjectID"]: float(row["height"]) for row in csv.DictReader(file)}
     normal, fast = (
@@ -68,17 +61,11 @@ def main(folder: Path) -> None:
     )
     change = (fast - normal).mean(axis=1)
     found = {
-        "mean": normal.mean(axis=(0, 1)),
-        "fast": change.mean(axis=0),
         "between": normal.mean(axis=1).std(axis=0),
         "within": change.std(axis=0) / 2**0.5,
         "side": (normal[:, 0] - normal[:, 1]).std(axis=0) / 2,
     }
-    lines = [
-        f'"{name}": ' + json.dumps({kind: (values[index].round(1) + 0).tolist() for kind, values in found.items()})
-        for index, name in enumerate(NAMES)
-    ]
-    FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    write_curves(FILE, found)
 
 
 if __name__ == "__main__":

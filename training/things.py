@@ -53,3 +53,24 @@ def _animal(masks: Image, phases: Floats, random: Generator) -> None:
         for hip, lag in zip(48 + 0.7 * length * np.array([-1, -0.8, 0.8, 1]), lags, strict=True):
             foot = int(hip + 0.35 * length * np.sin(phase + lag)), int(48 + depth / 2 + legs)
             cv2.line(mask, (int(hip), 48), foot, 1, thickness)
+
+
+def swayed(masks: Image, times_s: Floats, random: Generator) -> Image:
+    """One of the frames, rocking and shifting on the spot.
+
+    Half of the time the figure passes for background, so that only its edges show, with some of what they enclose.
+    """
+    still, (rows, columns) = masks[random.integers(len(masks))], masks.shape[1:]
+    swings = np.sin(2 * np.pi * (times_s / random.uniform(0.8, 2.5) + random.random()))
+    swings += random.normal(0, random.choice([0, 0.15, 1]), len(times_s))
+    lean, shift_px = random.normal(0, (0.04, 2.5))
+    moves = (np.array([[1, lean * swing, (shift_px - lean * rows) * swing], [0, 1, 0]]) for swing in swings)
+    frames = np.array([cv2.warpAffine(still, move, (columns, rows)) for move in moves])
+    if random.random() < 0.5:
+        return frames
+    edges = frames ^ (frames.mean(axis=0) > 0.5)
+    enclosed = np.minimum(np.maximum.accumulate(edges, 2), np.maximum.accumulate(edges[..., ::-1], 2)[..., ::-1])
+    ends = np.sort(random.uniform(0, rows, 2) + random.normal(0, rows / 5, (len(frames), 2)))[..., None]
+    filled = (ends[:, 0] < np.arange(rows)) & (np.arange(rows) < ends[:, 1]) & (random.random() < 0.7)
+    tall = (edges | enclosed * filled[..., None]).reshape(-1, columns)
+    return cv2.morphologyEx(tall, cv2.MORPH_CLOSE, np.ones([random.integers(1, 8)] * 2, np.uint8)).reshape(frames.shape)

@@ -16,7 +16,9 @@ FILE = Path(__file__).with_suffix(".onnx")
 OUTPUTS = ["wholes", "parts", "facts"]
 REGIONS = ("head", "shoulders", "chest", "waist", "hips", "thighs", "knees and shins", "feet")
 WHOLES, WHOLE_SIZE, PART_SIZE = 2, 64, 24
-VIEW_UNIT_DEG = 30
+FACTS = (3, 5, 6)
+"""Where the output `facts` is split: into the kind of thing, the view, the share cut off, and the regions' faults."""
+VIEW_UNIT_DEG, CUT_OFF_UNIT = 30, 0.1
 LOAD_SHARE = 0.15
 """A load that adds this share to a region's area, or more, has a `load` of 1."""
 
@@ -33,6 +35,7 @@ class Prediction:
         walking: The probability of a person who walks.
         other_action: The probability of a person who does something else. What is left is that of no upright person.
         view_deg: The turn, from 0 for a side view to 90 for the front or the rear, and the elevation.
+        cut_off: The share of the height that is missing at the bottom, as behind a kerb or a wall.
         hidden: For each region, the share of the body that is missing from the masks.
         load: For each region, from 0 to 1, how far something carried changes the outline.
     """
@@ -42,6 +45,7 @@ class Prediction:
     walking: float
     other_action: float
     view_deg: Floats
+    cut_off: float
     hidden: Floats
     load: Floats
 
@@ -53,14 +57,14 @@ def predict(registered: RegisteredFrames) -> Prediction:
     with _one_at_a_time:
         _network().setInput(both)
         wholes, parts, facts = (output.mean(axis=0) for output in _network().forward(OUTPUTS))
-    kinds, view, faults = np.split(facts, [3, 5])
+    kinds, view, cut, faults = np.split(facts, FACTS)
     odds = np.exp(kinds - kinds.max())
     walking, other_action, _ = (odds / odds.sum()).tolist()
     hidden, load = np.split(0.5 + 0.5 * np.tanh(faults / 2), 2)
-    view_deg = np.clip(view * VIEW_UNIT_DEG, 0, 90)
+    view_deg, cut_off = np.clip(view * VIEW_UNIT_DEG, 0, 90), max(cut.item() * CUT_OFF_UNIT, 0)
     # The first embedding knows people by the day's clothes. It serves the training, and misleads on another day.
     wholes, parts = wholes.reshape(-1, WHOLE_SIZE)[1:], parts.reshape(len(REGIONS), PART_SIZE)
-    return Prediction(wholes, parts, walking, other_action, view_deg, hidden, load)
+    return Prediction(wholes, parts, walking, other_action, view_deg, cut_off, hidden, load)
 
 
 @cache

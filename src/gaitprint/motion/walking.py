@@ -1,15 +1,39 @@
-"""Whether a pass shows a person who walks."""
+"""What the network sees in any pass, and whether that is a person who walks."""
+
+from weakref import WeakKeyDictionary
 
 from gaitprint.core.errors import InputError
+from gaitprint.core.runs import Silhouettes
 from gaitprint.core.walk import Walk
-from gaitprint.motion.network import predict
+from gaitprint.motion.direction import walking_direction
+from gaitprint.motion.network import Prediction, predict
 from gaitprint.motion.period import step_period
 from gaitprint.motion.registration import register_frames
 
 # A walk that is refused is lost, and one that is badly segmented looks odd, so the network must be this sure.
 _LEAST_WALKING = 0.02
-# What shows no rhythm is looked at as if it had a walker's.
 _USUAL_STEP_S, _USUAL_STEP_FRAMES = 0.55, 14
+
+# By the silhouettes, as a walk is copied whenever it is given a name or a camera.
+_predictions: WeakKeyDictionary[Silhouettes, tuple[tuple[object, ...], Prediction]] = WeakKeyDictionary()
+
+
+def period_or_usual(walk: Walk) -> float:
+    """What shows no rhythm is looked at as if it had a walker's."""
+    try:
+        return step_period(walk)
+    except InputError:
+        return _USUAL_STEP_S if walk.timed else _USUAL_STEP_FRAMES
+
+
+def prediction_for(walk: Walk) -> Prediction:
+    """Made once for a pass, whether or not it shows a walker."""
+    period = period_or_usual(walk)
+    facts = (period, walking_direction(walk), walk.times.tobytes())
+    known = _predictions.get(walk.silhouettes)
+    if known is None or known[0] != facts:
+        known = _predictions[walk.silhouettes] = (facts, predict(register_frames(walk, period=period)))
+    return known[1]
 
 
 def check_walking(walk: Walk) -> None:
@@ -18,11 +42,7 @@ def check_walking(walk: Walk) -> None:
     Raises:
         InputError: The pass shows another action or no upright person.
     """
-    try:
-        period = step_period(walk)
-    except InputError:
-        period = _USUAL_STEP_S if walk.timed else _USUAL_STEP_FRAMES
-    seen = predict(register_frames(walk, period=period))
+    seen = prediction_for(walk)
     if seen.walking >= _LEAST_WALKING:
         return
     if seen.other_action > 0.5:
