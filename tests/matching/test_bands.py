@@ -70,6 +70,20 @@ def test_an_oblique_view_is_turned_towards_the_side():
     assert recognised(probes) >= 6
 
 
+def test_a_lopsided_scene_matters_less_between_the_front_and_the_rear():
+    def with_a_hole(mask, _):
+        rows, columns = np.nonzero(mask)
+        top, height, middle = rows.min(), np.ptp(rows), int(columns.mean())
+        mask[top + height // 4 : top + height // 2, middle - height // 12 : middle] = 0
+        return mask
+
+    def gap(matcher):
+        front, rear = (matcher.signature(redrawn(walk(1, heading_deg=way), with_a_hole)) for way in (90, 270))
+        return np.linalg.norm(front["step"] - rear["step"].astype(float))
+
+    assert gap(BANDS) < 0.6 * gap(Bands(without=("symmetric",)))
+
+
 def test_tight_crops_and_untimed_frames_score_like_clean_masks():
     probes = [walk(person, 1) for person in PEOPLE]
     crops = [

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -22,6 +24,15 @@ def test_nothing_is_lost_where_bands_is_strong(conditions):
 def test_it_reaches_further_across_views_than_bands():
     probes = [walk(person, 1, heading_deg=50) for person in PEOPLE]
     assert recognised(probes, FUSION) > recognised(probes, Bands())
+
+
+def test_cadence_counts_across_views_only_and_a_wrong_rate_costs_little():
+    def added(probe):
+        return (scores([probe], FUSION) - scores([probe], Fusion(without=("cadence",))))[0, 0]
+
+    frontal = walk(1, 1, heading_deg=90)
+    assert added(frontal) > 0.05 > abs(added(replace(frontal, times=2 * frontal.times)))
+    assert added(walk(1, 1)) == added(replace(frontal, times=25 * frontal.times, timed=False)) == 0
 
 
 def test_a_loaded_region_speaks_neither_for_nor_against_anyone():

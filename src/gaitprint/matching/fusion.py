@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from gaitprint.core.arrays import Arrays, Floats
+from gaitprint.core.walk import Walk
 from gaitprint.matching.bands.matcher import Bands, Step
 from gaitprint.matching.bands.scorer import BandScorer
 from gaitprint.matching.distances import stacked
@@ -14,19 +15,25 @@ from gaitprint.matching.matcher import Scorer, Signature
 from gaitprint.matching.similarity import as_stored, part_margins, similarity
 from gaitprint.matching.support import Support
 from gaitprint.motion.network import REGIONS, WHOLE_SIZE, WHOLES, predict
+from gaitprint.motion.period import step_period
 from gaitprint.motion.registration import RegisteredFrames
 
 # Beside a weight of 1 for `bands`, which knows the gallery and is the better judge within one view.
-_WHOLES_WEIGHT, _PARTS_WEIGHT = 0.2, 0.05
+_LIKE_VIEW_WEIGHT, _PARTS_WEIGHT = 0.25, 0.05
+# Between these differences in turn, `bands` grows faint. The embedding for any view and the cadence then come in.
+_OTHER_VIEW_DEG, _ANY_VIEW_WEIGHT, _CADENCE_WEIGHT = (20, 40), 0.2, 0.15
+# The share by which one person's step time varies at an easy pace, and the mean score of two people's step times.
+_STEP_DEVIATION, _STEP_CHANCE = 0.04, 0.43
 # A region fades out of the score between these shares of it that are hidden. Holes in a mask stay below the first.
 _HIDDEN_SHARES = (0.5, 0.9)
 _LEVELS = 127
+_TURN_AND_STEP = "turn and step"
 
 
 class Fusion(Bands):
     """`bands` and the network's embeddings, without the regions of the probe that are hidden or carry a load."""
 
-    without: tuple[Step | Literal["clear-regions"], ...] = ()  # type: ignore[assignment]
+    without: tuple[Step | Literal["clear-regions", "cadence"], ...] = ()  # type: ignore[assignment]
 
     @property
     def signature_key(self) -> str:
@@ -41,16 +48,20 @@ class Fusion(Bands):
     def project(self, model: Arrays, signatures: Sequence[Signature]) -> Arrays:
         kinds = zip(("whole", "part"), _embedded(model, signatures), strict=True)
         embedded = {f"{kind} {number}": as_stored(one) for kind, many in kinds for number, one in enumerate(many)}
-        return super().project(model, signatures) | embedded
+        return super().project(model, signatures) | embedded | {_TURN_AND_STEP: stacked(signatures, _TURN_AND_STEP)}
 
     def scorer(self, model: Arrays, vectors: Arrays, people: Sequence[str], training: Sequence[int]) -> Scorer:
         return FusionScorer(model, vectors, people, training, self.without)
 
-    def _more(self, registered: RegisteredFrames) -> Signature:
+    def _more(self, walk: Walk, registered: RegisteredFrames) -> Signature:
         seen = predict(registered)
         embedding = np.concatenate([_unit(seen.wholes), _unit(seen.parts)], axis=None)
         clear = (1 - seen.load) * np.interp(seen.hidden, _HIDDEN_SHARES, (1, 0))
-        return {"network": np.rint(np.append(clear, embedding) * _LEVELS).astype(np.int8)}
+        log_step_s = np.log(step_period(walk)) if walk.timed else np.nan
+        return {
+            "network": np.rint(np.append(clear, embedding) * _LEVELS).astype(np.int8),
+            _TURN_AND_STEP: np.array([seen.view_deg[0], log_step_s], np.float32),
+        }
 
 
 class FusionScorer(BandScorer):
@@ -66,15 +77,28 @@ class FusionScorer(BandScorer):
         return replace(support, regions=regions)
 
     def _similarity(self, probes: Sequence[Signature]) -> Floats:
-        (wholes, parts), scores = _embedded(self._model, probes), super()._similarity(probes)
-        scores += _WHOLES_WEIGHT * similarity(list(wholes), self._gallery("whole"))
+        ((any_view, like_view), parts), scores = _embedded(self._model, probes), super()._similarity(probes)
+        scores += _LIKE_VIEW_WEIGHT * similarity([like_view], self._gallery("whole")[1:])
         scores += _PARTS_WEIGHT * similarity(list(parts * self._clear(probes)), self._gallery("part"))
+        turns, log_steps = stacked(probes, _TURN_AND_STEP).T
+        enrolled_turns, enrolled_log_steps = self._vectors[_TURN_AND_STEP].T
+        near, far = _OTHER_VIEW_DEG
+        other_view = np.clip((np.abs(turns[:, None] - enrolled_turns) - near) / (far - near), 0, 1)
+        if other_view.any():
+            scores += other_view * _ANY_VIEW_WEIGHT * similarity([any_view], self._gallery("whole")[:1])
+            if "cadence" not in self._without:
+                scores += other_view * _CADENCE_WEIGHT * _cadence_scores(log_steps, enrolled_log_steps)
         return scores
 
     def _clear(self, probes: Sequence[Signature]) -> Floats:
         if "clear-regions" in self._without:
             return super()._clear(probes)
         return stacked(probes, "network").T[: len(REGIONS), :, None] / np.float32(_LEVELS)
+
+
+def _cadence_scores(log_steps: Floats, enrolled: Floats) -> Floats:
+    """(probes, enrolled). Anyone may hurry or dawdle, so no difference costs much. An unknown rate gives 0."""
+    return np.nan_to_num(np.exp(-0.5 * ((log_steps[:, None] - enrolled) / _STEP_DEVIATION) ** 2) - _STEP_CHANCE)
 
 
 def _embedded(model: Arrays, signatures: Sequence[Signature]) -> tuple[Floats, Floats]:

@@ -17,8 +17,8 @@ from gaitprint.motion.period import step_period
 from gaitprint.motion.registration import RegisteredFrames, register_frames
 from gaitprint.motion.stretches import stretches_of
 
-Step = Literal["stretches", "upright", "side-on", "frame-weights", "motion", "made-up", "seen", "bands"]
-_FRAME_STEPS = ("upright", "side-on", "frame-weights")
+Step = Literal["stretches", "upright", "side-on", "symmetric", "frame-weights", "motion", "made-up", "seen", "bands"]
+_FRAME_STEPS = ("upright", "side-on", "symmetric", "frame-weights")
 _SIGNATURE_STEPS = ("stretches", *_FRAME_STEPS)
 
 
@@ -57,13 +57,13 @@ class Bands(SilhouetteMatcher):
 
     def _extract(self, walk: Walk) -> Iterator[tuple[Signature, AlignedFrames]]:
         """Of each stretch, or of the whole pass if it has one view."""
-        upright, side_on, weighted = (step not in self.without for step in _FRAME_STEPS)
+        upright, side_on, symmetric, weighted = (step not in self.without for step in _FRAME_STEPS)
         stretches = [] if "stretches" in self.without else stretches_of(walk)
         for part in [walk.take(stretch.frames) for stretch in stretches] or [walk]:
             registered = register_frames(part, weighted=weighted, period=step_period(walk))
-            frames = align_frames(registered, upright=upright, side_on=side_on)
-            yield signature_of(frames) | self._more(registered), frames
+            frames = align_frames(registered, upright=upright, side_on=side_on, symmetric=symmetric)
+            yield signature_of(frames) | self._more(walk, registered), frames
 
-    def _more(self, registered: RegisteredFrames) -> Signature:
+    def _more(self, walk: Walk, registered: RegisteredFrames) -> Signature:
         """What a method that builds on this one also keeps."""
         return {}
