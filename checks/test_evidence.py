@@ -8,17 +8,19 @@ import math
 import os
 from collections import ChainMap
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, permutations
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from gaitprint import InputError, ReadOptions, Settings, read_passes, verify
+from gaitprint.evaluation.evidence import Evidence, ProbeEvidence
 from gaitprint.gallery.store import open_gallery
 from gaitprint.recognition.comparison import Comparison
 from gaitprint.recognition.decision import decide
 from gaitprint.recognition.index import Index
+from gaitprint.recognition.model import MODEL
 from gaitprint.recognition.passes import extract_signatures, memory_passes
 from gaitprint.recognition.recogniser import Recogniser
 from gaitprint.recognition.weight_of_evidence import weigh_evidence
@@ -40,9 +42,9 @@ def gallery_of(path, people):
     return path
 
 
-def ratio(comparison, person):
+def ratio(comparison, person, without=()):
     try:
-        return weigh_evidence(comparison, person).log10_lr
+        return weigh_evidence(comparison, person, without=without).log10_lr
     except InputError:
         return math.nan
 
@@ -120,6 +122,45 @@ def test_feet_that_are_hidden_in_the_clip_alone_leave_the_evidence(casia_c, refe
         f"{np.isnan(ratios).mean():.0%} withheld, least {10 ** np.nanmin(ratios):.2f}"
     )
     assert np.mean(ratios > 1) >= 0.7 and np.nanmin(ratios) >= math.log10(0.5)
+
+
+def across_views(enrolled, questioned):
+    """Every walk is claimed to be each person's, and is searched for with its person and without."""
+    for walker in enrolled.people:
+        strangers = Index(enrolled.extractor, {one: its for one, its in enrolled.known.items() if one.person != walker})
+        for probe in ({one: its} for one, its in questioned.known.items() if one.person == walker):
+            comparison = Comparison.of(enrolled, probe)
+            (found, objection), alone = decide(comparison, 0.01), decide(Comparison.of(strangers, probe), 0.01)[0]
+            right = walker in comparison.ranking(1)
+            yield ProbeEvidence(
+                same=[ratio(comparison, walker)],
+                other=[ratio(comparison, person, [walker]) for person in strangers.people],
+                accepted=[found == "match" and right],
+                refused=[alone != "match" and (found != "match" or right)],
+                withheld=[objection is not None],
+            )
+
+
+def test_evidence_across_views_is_useful_or_weak_and_never_misleads(unpacked, monkeypatch):
+    # CASIA-A has ten people, so a false claim leaves eight for the reference.
+    monkeypatch.setitem(vars(MODEL), "fewest_people", 8)
+    folder, views, found = unpacked("casia-a", "GaitDatasetA-silh"), {}, {}
+    for name, angle in ("side", "00"), ("oblique", "45"), ("frontal", "90"):
+        walks = [memory_passes(passes(path), path.parent.name) for path in sorted(folder.glob(f"*/{angle}_*"))]
+        views[name] = Recogniser(Settings(None), [*chain(*walks)]).index
+    print("\nviews: accepted, false matches; true claims over 10, withheld; false claims over 10; Cllr, its minimum")
+    for enrolled, questioned in permutations(views, 2):
+        one = found[enrolled, questioned] = Evidence.of([*across_views(views[enrolled], views[questioned])])
+        print(
+            f"{enrolled} -> {questioned}: {one.enrolled_accepted:.0%}, {1 - one.strangers_refused:.1%}; "
+            f"{one.true_claims_over_10:.0%}, {one.true_claims_withheld:.0%}; {one.false_claims_over_10:.2%}; "
+            f"{one.cllr:.2f}, {one.min_cllr:.2f}"
+        )
+    assert max(one.false_claims_over_10 for one in found.values()) <= 0.01
+    assert np.mean([one.strangers_refused for one in found.values()]) >= 0.99
+    assert max(one.cllr for one in found.values()) <= 1
+    assert max(found["side", "oblique"].cllr, found["oblique", "side"].cllr) < 0.6
+    assert found["side", "frontal"].true_claims_withheld == found["frontal", "side"].true_claims_withheld == 1
 
 
 def half_as_cohort(known, questioned):

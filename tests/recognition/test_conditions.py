@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import gaitprint
 from gaitprint.cli.app import app
 from gaitprint.recognition.condition_mismatch import atypicality
-from gaitprint.recognition.conditions import RECORD, measure
+from gaitprint.recognition.conditions import RECORD, in_words, measure
 from gaitprint.recognition.occlusion import WholeBodies
 from gaitprint.recognition.passes import memory_passes
 from gaitprint.recognition.recogniser import Recogniser
@@ -73,6 +73,12 @@ def test_a_planted_wall_is_measured(share):
     whole = np.concatenate([measure(side_walk(person)) for person in range(12)]).view(np.recarray)
     walk = behind_wall(share, side_walk(20)) if share else side_walk(20)
     assert WholeBodies(whole).hidden_share(measure(walk)) == pytest.approx(share, abs=0.04)
+
+
+def test_a_load_is_named_among_the_conditions(gallery):
+    loaded = CONDITIONS["rucksack"](side_walk(3, 1))
+    assert in_words(measure(side_walk(3, 1)))["load"] == "none seen" and "chest" in in_words(measure(loaded))["load"]
+    assert any("seems to carry something" in limit for limit in gaitprint.verify(gallery, "p3", loaded).limits)
 
 
 def test_hidden_legs_are_left_out_of_everyones_walk_whichever_side_has_them(gallery):

@@ -10,6 +10,7 @@ import gaitprint
 from gaitprint.core.camera import Camera
 from gaitprint.matching.choice import choose
 from gaitprint.motion.viewpoint import viewpoint_deg
+from gaitprint.recognition.conditions import view_of
 from gaitprint.simulation import Route, filmed_walk, perform, side_walk
 from tests.matching.circuits import circuit, probe
 from tests.matching.simulated import hull_walk
@@ -29,8 +30,15 @@ def test_a_planted_view_is_recovered(planted):
     assert viewpoint_deg(seen(1, *planted)) == pytest.approx(planted, abs=6)
 
 
-def test_a_walker_who_hardly_travels_shows_no_view():
-    assert np.isnan(viewpoint_deg(side_walk(1).take(slice(28)))).all()
+def test_where_the_walker_hardly_travels_the_network_still_tells_the_view():
+    short = side_walk(1).take(slice(28))
+    assert np.isnan(viewpoint_deg(short)).all() and view_of(short) == pytest.approx((0, 5), abs=12)
+
+
+def test_a_long_lens_does_not_hide_the_turn():
+    camera = Camera.looking_at("c", (320, 240), 1900, centre_m=(0, -30, 1.5), target_m=(0, 0, 1))
+    walk = replace(filmed_walk(perform(1, route=Route(heading_deg=50, length_m=4)), camera, fps=15), camera=None)
+    assert viewpoint_deg(walk)[0] < 25 and view_of(walk)[0] == pytest.approx(50, abs=10)
 
 
 def enrolled(walks, path):

@@ -13,8 +13,8 @@ from gaitprint.core.walk import AnyWalk, HullWalk
 from gaitprint.features.normalisation import normalise
 from gaitprint.gallery.store import Gallery, StoredPass, open_gallery
 from gaitprint.intake.sources import PathLike
-from gaitprint.motion.viewpoint import viewpoint_deg
 from gaitprint.motion.views import VIEWS, views_of
+from gaitprint.recognition.conditions import view_of
 from gaitprint.reports.turntable import turntable_view
 
 _FLAT_SIZE = (360, 480)
@@ -120,7 +120,7 @@ def walks_of(store: Gallery, name: str) -> list[EnrolledWalk]:
         ids = [stored.id for stored in stored_passes[row["id"]]]
         passes = list(map(store.walk, ids))
         longest = max(passes, key=len)
-        turn, elevation = (None if math.isnan(angle) else round(angle) for angle in viewpoint_deg(longest).tolist())
+        turn, elevation = (None if math.isnan(angle) else round(angle) for angle in view_of(longest).tolist())
         walks.append(
             EnrolledWalk(
                 name=stored_passes[row["id"]][0].person,

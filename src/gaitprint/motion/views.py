@@ -6,9 +6,8 @@ from contextlib import suppress
 from gaitprint.core.errors import InputError
 from gaitprint.core.walk import AnyWalk, Walk
 from gaitprint.motion.direction import approach
-from gaitprint.motion.network import predict
-from gaitprint.motion.registration import register_frames
 from gaitprint.motion.stretches import stretches_of
+from gaitprint.motion.walking import prediction_for
 
 VIEWS = ("side", "oblique", "front", "rear")
 
@@ -28,7 +27,7 @@ def views_of(passes: Iterable[AnyWalk]) -> list[str]:
 
 def _views(walk: Walk) -> Iterator[str]:
     parts = [(walk.take(stretch.frames), stretch.turn_deg) for stretch in stretches_of(walk)]
-    for part, turn_deg in parts or [(walk, predict(register_frames(walk)).view_deg[0])]:
+    for part, turn_deg in parts or [(walk, prediction_for(walk).view_deg[0])]:
         if turn_deg < _LEAST_HEAD_ON_DEG:
             yield "side" if turn_deg < _MOST_SIDE_DEG else "oblique"
         elif sense := approach(part):

@@ -16,7 +16,7 @@ from gaitprint.recognition.camera_setup import CameraSetup, Placement
 from gaitprint.recognition.conditions import Conditions
 from gaitprint.recognition.index import Index
 from gaitprint.recognition.model import MODEL
-from gaitprint.recognition.occlusion import WholeBodies, mostly_blunt
+from gaitprint.recognition.occlusion import WholeBodies, mostly_hidden
 from gaitprint.recognition.passes import PassRef, PassSignatures, extract_signatures, walks_of
 from gaitprint.recognition.ranking import pool_passes
 from gaitprint.recognition.ratio import Spread
@@ -145,10 +145,10 @@ class Comparison:
         return int(self.closest_passes[self.index.people[person]])
 
     def _as_hidden_in(self, known: Conditions) -> Self:
-        if not mostly_blunt(known) or mostly_blunt(self.conditions):
+        if not mostly_hidden(known) or mostly_hidden(self.conditions):
             return self
-        blunt = known[known.legs_end_bluntly]
-        share = self.index.whole_bodies.hidden_share(blunt) or WholeBodies(self.conditions).hidden_share(blunt)
+        hidden = known[known.legs_hidden]
+        share = self.index.whole_bodies.hidden_share(hidden) or WholeBodies(self.conditions).hidden_share(hidden)
         return self._with_legs_hidden(share) if share else self
 
     def _with_legs_hidden(self, share: float, *, in_clip_already: bool = False) -> Self:

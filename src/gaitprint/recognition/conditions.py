@@ -14,14 +14,18 @@ from gaitprint.features.framing import height_px
 from gaitprint.features.normalisation import Window, centroids, resample
 from gaitprint.motion.direction import walking_direction
 from gaitprint.motion.hull_gait import hull_gait
-from gaitprint.motion.period import frame_interval
+from gaitprint.motion.network import REGIONS, Prediction
+from gaitprint.motion.period import frame_interval, step_period
 from gaitprint.motion.side_view import side_view
-from gaitprint.motion.viewpoint import viewpoint_deg
+from gaitprint.motion.viewpoint import UNKNOWN_VIEW, viewpoint_deg
+from gaitprint.motion.walking import prediction_for
 
 _COLUMNS, ROWS, _FRAMES = 48, 64, 40
 _APPEARANCE = (12, 16)
-# Feet taper towards the floor: their last row is about half as wide as those above. Legs behind a wall don't.
-_BLUNT = 0.8
+# Of the height. Shoes that are lost against the floor, or toes that point at the camera, leave less than this missing.
+_LEAST_CUT_OFF = 0.05
+# The network's `load` of a region, from 0 to 1.
+_LEAST_LOAD = 0.5
 
 RECORD = np.dtype(
     [
@@ -34,13 +38,15 @@ RECORD = np.dtype(
         ("stature_m", "<f4"),
         ("outline", "<f4"),
         ("segmenter", "S32"),
-        ("legs_end_bluntly", "?"),
+        ("legs_hidden", "?"),
+        ("load", "<f2", len(REGIONS)),
         ("profile", "<f2", (2, ROWS)),
         ("appearance", "u1", (4, *_APPEARANCE[::-1])),
     ]
 )
 """One pass. What it doesn't show is NaN.
 
+`load` is that of the network's `Prediction`.
 `outline` is the length of the mask's upper and lower edges, in heights, which holes and ragged borders raise.
 `profile` has the body's mean width and its motion in each row, from the head down. `appearance` has small pictures,
 from 0 to 255, of the mean mask and its variation, and of both with the holes filled. Whatever changes a mask shows in
@@ -56,7 +62,7 @@ Conditions = np.recarray[Any, Any]
 def measure(walk: AnyWalk) -> Conditions:
     """The one record of a pass. A 3D walk is looked at from its side."""
     record = np.zeros(1, RECORD).view(np.recarray)
-    record.track, record.frames, record.view_deg = walk.origin.track, len(walk), viewpoint_deg(walk)
+    record.track, record.frames, record.view_deg = walk.origin.track, len(walk), view_of(walk)
     record.height_px = record.fps = record.stature_m = np.nan
     if isinstance(walk, HullWalk):
         with suppress(InputError):
@@ -66,8 +72,27 @@ def measure(walk: AnyWalk) -> Conditions:
     record.height_px, record.segmenter = height_px(walk), walk.segmenter.encode("ascii", "replace")
     if walk.timed and len(walk) > 1:
         record.fps = 1 / frame_interval(walk)
+    if seen := _seen(walk):
+        record.legs_hidden, record.load = seen.cut_off > _LEAST_CUT_OFF, seen.load
     _add_shape(record, walk)
     return record
+
+
+def view_of(walk: AnyWalk) -> Floats:
+    """The turn and the elevation in degrees; NaN for a 3D walk, and for one that shows no steps.
+
+    The network tells the turn through any lens. It takes a view from high above for a lower one, so the elevation
+    comes from the walker's travel wherever that shows it.
+    """
+    if not (seen := _seen(walk)):
+        return UNKNOWN_VIEW
+    elevation_deg = viewpoint_deg(walk)[1]
+    return np.array([seen.view_deg[0], seen.view_deg[1] if np.isnan(elevation_deg) else elevation_deg])
+
+
+def loaded_regions(conditions: Conditions) -> list[str]:
+    """Where one person's passes usually show something carried."""
+    return [region for region, load in zip(REGIONS, usual(conditions.load), strict=True) if load > _LEAST_LOAD]
 
 
 def packed(conditions: Conditions) -> Array:
@@ -92,7 +117,8 @@ def in_words(conditions: Conditions) -> dict[str, str]:
         "size": "" if np.isnan(size_px) else f"{size_px:.0f} pixels high",
         "frame rate": "" if np.isnan(fps) else f"{fps:.3g} frames a second",
         "segmenter": ", ".join(sorted({name.decode() for name in conditions.segmenter if name})),
-        "feet": "seem hidden" if conditions.legs_end_bluntly.mean() > 0.5 else "in view",
+        "feet": "seem hidden" if conditions.legs_hidden.mean() > 0.5 else "in view",
+        "load": f"at the {', '.join(loaded)}" if (loaded := loaded_regions(conditions)) else "none seen",
     }
     stature = {} if np.isnan(stature_m) else {"stature": f"{stature_m:.2f} m"}
     return {name: text or "not known" for name, text in facts.items()} | stature
@@ -107,6 +133,13 @@ def view_in_words(view_deg: Floats, sweep_deg: float = 0) -> str:
     return "about {:.0f} degrees from the side and {:.0f} from above".format(*5 * np.round(view_deg / 5))
 
 
+def _seen(walk: AnyWalk) -> Prediction | None:
+    with suppress(InputError):
+        if isinstance(walk, Walk) and step_period(walk):
+            return prediction_for(walk)
+    return None
+
+
 def _add_shape(record: Conditions, walk: Walk) -> None:
     pictures = _pictures(walk)
     filled = np.minimum(np.maximum.accumulate(pictures, 2), np.maximum.accumulate(pictures[..., ::-1], 2)[..., ::-1])
@@ -114,10 +147,7 @@ def _add_shape(record: Conditions, walk: Walk) -> None:
     layers = [layer for mean in means for layer in (mean, np.sqrt(mean * (1 - mean)))]
     record.appearance = np.rint([255 * cv2.resize(one, _APPEARANCE, interpolation=cv2.INTER_AREA) for one in layers])
     record.outline = np.abs(np.diff(pictures, axis=1)).sum() / len(pictures) / ROWS
-    widths = pictures.sum(axis=2)
-    record.profile = widths.mean(axis=0), pictures.std(axis=0).sum(axis=1)
-    above = max(3, round(3 * ROWS / height_px(walk)))
-    record.legs_end_bluntly = np.median(widths[:, -1] / (widths[:, -1 - above : -1].max(axis=1) + 1e-6)) > _BLUNT
+    record.profile = pictures.sum(axis=2).mean(axis=0), pictures.std(axis=0).sum(axis=1)
 
 
 def _pictures(walk: Walk) -> Floats:

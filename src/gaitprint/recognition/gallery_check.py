@@ -13,9 +13,8 @@ from gaitprint.core.progress import tracked
 from gaitprint.core.walk import AnyWalk
 from gaitprint.gallery.store import Gallery, StoredPass
 from gaitprint.gallery.thumbnails import Thumbnails
-from gaitprint.motion.viewpoint import viewpoint_deg
 from gaitprint.recognition.condition_mismatch import MEASURED, gaps
-from gaitprint.recognition.conditions import RECORD, Conditions, usual, view_in_words
+from gaitprint.recognition.conditions import RECORD, Conditions, usual, view_in_words, view_of
 from gaitprint.recognition.enrolment import Neighbours, step_shape, unlike_tracks
 
 _PASSES_IN_MEMORY = 256
@@ -105,7 +104,7 @@ def doubts_about(gallery: Gallery) -> list[GalleryDoubt]:
 def _record(walk: AnyWalk) -> Conditions:
     """Of the conditions, only the view and the segmenter."""
     record = np.ones(1, RECORD).view(np.recarray)
-    record.view_deg, record.segmenter = viewpoint_deg(walk), walk.segmenter.encode("ascii", "replace")
+    record.view_deg, record.segmenter = view_of(walk), walk.segmenter.encode("ascii", "replace")
     return record
 
 

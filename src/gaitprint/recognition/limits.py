@@ -4,6 +4,7 @@ from gaitprint.core.walk import Walk
 from gaitprint.features.framing import height_px
 from gaitprint.matching.registry import get_matcher
 from gaitprint.motion.period import frame_interval
+from gaitprint.recognition.conditions import loaded_regions
 from gaitprint.recognition.weight_of_evidence import WeightOfEvidence
 
 _LEAST_HEIGHT_PX, _LEAST_FPS = 60, 24
@@ -30,6 +31,8 @@ def outside_validation(evidence: WeightOfEvidence, *, gallery_is_reference: bool
         f"Both walks are unusual in the same way ({normalisation.atypicality.where}). A load, clothes or the "
         f"camera could cause that, {discounted}"
     )
+    loaded = ", ".join(loaded_regions(comparison.conditions))
+    across = "Across views, ratios were checked on only ten real people, all filmed from about eye level."
     limits = {
         "No validation covers recordings made months apart, or a change of footwear, health or weight.": True,
         "The gallery stands in for the relevant population, which it seldom is.": gallery_is_reference,
@@ -39,6 +42,8 @@ def outside_validation(evidence: WeightOfEvidence, *, gallery_is_reference: bool
         "An enrolled walk is from this same file, so the clothes and the scene are shared too.": same_file,
         estimated: comparison.camera_is_estimated,
         cut: bool(extractor.hidden),
+        f"The walker seems to carry something ({loaded}), which hides their own outline there.": bool(loaded),
+        across: "view" in normalisation.unlike,
         unlike: bool(normalisation.unlike),
         rare: normalisation.share_kept < _NOTABLE_SHARE_KEPT,
         pooled: len(comparison.probes) > 1,

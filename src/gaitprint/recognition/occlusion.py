@@ -15,8 +15,6 @@ _MOST_WHOLE_PASSES, _NEAREST = 128, 3
 _SMOOTHED_FRAMES = 12
 # People's own proportions differ by this share of the height.
 _LEAST_SHARE = 0.05
-# Shins may end raggedly, as in tall grass. A loss up to the knees must then leave no more than this of the misfit.
-_PLAIN_FIT, _KNEES = 0.75, 0.25
 # (shares, ROWS, ROWS): each stretches what is left of a profile to the full height.
 _ROW_PLACES = np.arange(ROWS) + 0.5
 _STRETCHES = np.maximum(1 - np.abs(np.maximum(np.outer(1 - _SHARES, _ROW_PLACES), 0.5)[..., None] - _ROW_PLACES), 0)
@@ -26,7 +24,7 @@ class WholeBodies:
     """Of some passes, those whose legs are in view, under every loss."""
 
     def __init__(self, passes: Conditions) -> None:
-        whole = np.flatnonzero(~passes.legs_end_bluntly)
+        whole = np.flatnonzero(~passes.legs_hidden)
         profiles = passes.profile[whole[:: 1 + len(whole) // _MOST_WHOLE_PASSES]].astype(np.float32)
         self._profiles = _shape(profiles @ _STRETCHES.mT[:, None].astype(np.float32))
 
@@ -35,17 +33,16 @@ class WholeBodies:
 
         It is the loss under which the most alike of these bodies have the same neck, hips and swing of the legs.
         """
-        if not self._profiles.size:
+        if not (self._profiles.size and mostly_hidden(passes)):
             return 0.0
         seen = _shape(np.median(passes.profile.astype(np.float32), axis=0))
         misfits = np.sort(np.abs(self._profiles - seen).mean(axis=(2, 3)), axis=1)[:, :_NEAREST].mean(axis=1)
         share = float(_SHARES[misfits.argmin()])
-        fits_plainly = misfits.min() < _PLAIN_FIT * misfits[0] and share < _KNEES
-        return share if share > _LEAST_SHARE and (mostly_blunt(passes) or fits_plainly) else 0.0
+        return share if share > _LEAST_SHARE else 0.0
 
 
-def mostly_blunt(passes: Conditions) -> bool:
-    return bool(2 * passes.legs_end_bluntly.sum() >= len(passes))
+def mostly_hidden(passes: Conditions) -> bool:
+    return bool(2 * passes.legs_hidden.sum() >= len(passes))
 
 
 def with_legs_hidden(walk: Walk, share: float) -> Walk:

@@ -30,7 +30,7 @@ from gaitprint.recognition.condition_mismatch import (
 )
 from gaitprint.recognition.conditions import Conditions, usual, view_in_words
 from gaitprint.recognition.model import MODEL
-from gaitprint.recognition.occlusion import mostly_blunt
+from gaitprint.recognition.occlusion import mostly_hidden
 from gaitprint.recognition.ratio import normalised_score
 
 _MOST_PEOPLE_LOOKED_AT = 40
@@ -110,7 +110,7 @@ def normalise_score(comparison: Comparison, person: str, without: Collection[str
             f"would seem like {person}"
         )
         raise WithheldError(comparison.name, cause, _FILM_OTHERS)
-    hidden_in_one = mostly_blunt(comparison.conditions) != mostly_blunt(own)
+    hidden_in_one = mostly_hidden(comparison.conditions) != mostly_hidden(own)
     unlike += ["hidden legs"] * bool(index.extractor.hidden or hidden_in_one)
     unlike += ["the look of the masks"] * (found.clip > MODEL.most_clip_atypicality)
     return ScoreNormalisation(comparison, person, known, cohort, found, unlike)

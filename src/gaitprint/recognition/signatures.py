@@ -67,7 +67,7 @@ class SignatureExtractor:
     def _extract(self, sign: Callable[[AnyWalk], Signature], walk: AnyWalk) -> Signature:
         seen = self.matcher.flattened(walk) if isinstance(self.matcher, Flattens) else walk
         conditions, shown = measure(seen), seen
-        if self.hidden and isinstance(seen, Walk) and not conditions.legs_end_bluntly[0]:
+        if self.hidden and isinstance(seen, Walk) and not conditions.legs_hidden[0]:
             view_deg, conditions = conditions.view_deg, measure(shown := with_legs_hidden(seen, self.hidden))
             conditions.view_deg = view_deg
         signature = sign(shown)

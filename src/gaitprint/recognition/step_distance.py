@@ -46,7 +46,7 @@ class StepShape:
         if in_3d:
             return cls(whole, changes, unsteadiness, np.zeros(2), walk.segmenter, in_3d, legs_hidden=False)
         seen = measure(walk)
-        return cls(whole, changes, unsteadiness, seen.view_deg[0], walk.segmenter, in_3d, seen.legs_end_bluntly[0])
+        return cls(whole, changes, unsteadiness, seen.view_deg[0], walk.segmenter, in_3d, seen.legs_hidden[0])
 
     def comparable(self, other: Self) -> bool:
         """Whether both are known to be seen whole and from one side, with masks that were made in one way."""

@@ -165,7 +165,7 @@ def _differences(known: Conditions, clip: Conditions, *, calibrated: bool) -> li
     """A calibration undoes the view, and what is not known of a walk is no difference."""
     apart = gaps(clip, known, clip.view_deg[0])[0]
     names = [] if calibrated else [name for name, gap in zip(MEASURED, apart, strict=True) if gap > 1]
-    names += ["feet"] * bool(known.legs_end_bluntly[0] != clip.legs_end_bluntly[0])
+    names += ["feet"] * bool(known.legs_hidden[0] != clip.legs_hidden[0])
     return names + ["stature"] * bool(abs(known.stature_m[0] - clip.stature_m[0]) > MODEL.most_stature_error_m)
 
 
