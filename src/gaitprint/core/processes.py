@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 
 # Workers and decoders take the cores. A further pool inside each product or resize would only spin.
 ONE_THREAD_EACH = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1")
+# Workers outlast the pause between two maps of one evaluation.
 _IDLE_S = 5
 # Quick jobs travel together, in parcels that take about this long.
 _PARCEL_S = 0.1

@@ -21,6 +21,7 @@ from gaitprint.recognition.index import Index
 from gaitprint.recognition.ranking import best_by_label, pooled_scores
 from gaitprint.recognition.signatures import SignatureExtractor
 
+# These bound memory, and cut jobs by the data alone. A cell is one score, of 4 bytes.
 _MOST_CELLS_IN_MEMORY = 1 << 24
 _CELLS_A_BLOCK = 1 << 21
 _PROBES_AT_ONCE = 1024

@@ -19,6 +19,7 @@ from gaitprint.core.names import visible_name
 from gaitprint.gallery.schema import APPLICATION_ID, FORMAT, statements_since
 
 Values = Sequence[object] | Mapping[str, object]
+# Longer than the longest write, which is that of a large gallery's fit.
 _LOCK_WAIT_S = 60
 _SETTINGS = (
     "secure_delete = ON",
@@ -32,6 +33,7 @@ _SETTINGS = (
     # In KiB: enough for the indexes of 100,000 walks, which a check visits in random order.
     "cache_size = -32768",
 )
+# A smaller file is checked in a few milliseconds, and so before every write.
 _QUICKLY_CHECKED_BYTES = 4 << 20
 # Large files as this process last wrote them, so that a loop of enrolments doesn't read the whole file each time.
 _left_sound: dict[Path, tuple[int, ...]] = {}

@@ -21,6 +21,7 @@ from gaitprint.gallery.erasure import delete_rows
 from gaitprint.gallery.signatures import unpacked, write_cache
 from gaitprint.gallery.store import Gallery
 
+# A block is under a megabyte: few enough to read quickly, and each made again in 30 ms.
 _IDS_A_BLOCK = 256
 # Writing waits for a check of the whole file, which takes longer than projecting so many passes again.
 _MOST_PASSES_NOT_KEPT = 1536
