@@ -50,8 +50,8 @@ def signatures_of(
         if keep:
             keep_signatures(gallery, key, fresh)
         known |= fresh
-    for cause, walks in unusable.items():
-        log.warning("%d enrolled walk(s), such as %s, are left out: %s", len(walks), walks[0], cause)
+    for cause, names in unusable.items():
+        log.warning("%d enrolled walk(s), such as %s, are left out: %s", len(names), names[0], cause)
     return {stored: known[stored.id] for stored in passes if stored.id in known}
 
 
