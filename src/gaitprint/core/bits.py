@@ -29,3 +29,15 @@ def lowest_bit(_: Any, word: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def bit_count(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda _, builder, __, words: builder.ctpop(words[0])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def borrowed(_: Any, array: Any) -> Any:
+    """A view whose rows cost no reference counting. It must not outlive the array, which an argument never does."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(array)(context, builder, arguments[0])
+        view.meminfo = ir.Constant(view.meminfo.type, None)
+        return view._getvalue()
+
+    return array(array), emit

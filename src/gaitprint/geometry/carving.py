@@ -11,11 +11,13 @@ from gaitprint.core.camera import Rig
 from gaitprint.core.errors import GaitprintError, UsageError
 from gaitprint.core.kernel import kernel
 from gaitprint.core.runs import Runs, draw_runs
-from gaitprint.geometry.cubes import BACKGROUND, HOLE, REACH_VOXELS, brick_runs, search
+from gaitprint.geometry.cubes import BACKGROUND, FIRST_SUM, HOLE, REACH_VOXELS, brick_runs, search
 from gaitprint.geometry.footprints import CELLS, lens_bounds, unfolded
 
 MOST_CAMERAS = 63
 MOST_VOXELS = 32_000_000
+# Room for any person at 1 cm. Asking for more takes fresh pages from the system, which costs a tenth of a carving.
+_USUAL_BRICKS = 8000
 
 
 class HullTooLargeError(GaitprintError):
@@ -74,7 +76,7 @@ class Carver:
         self._unfolded = np.array([unfolded(camera) for camera in rig])
         low, high = surroundings_m(rig) / voxel_m
         self._box = np.array([np.floor(low), np.ceil(high)]).clip(-REACH_VOXELS, REACH_VOXELS).astype(np.int64)
-        self._bounds = np.array([lens_bounds(camera) for camera in rig])
+        self._bounds = np.array([lens_bounds(camera) for camera in rig], np.float32)
 
     def carve(self, masks: Sequence[Runs | None]) -> Runs:
         """One hull, as a frame of `Hulls`, from each camera's runs (in any order); None is a camera without a frame."""
@@ -83,14 +85,15 @@ class Carver:
         if len(present) < needed:
             return np.empty((0, 4), np.int16)
         pixels, sums, views = self._views(masks)
-        bricks = np.empty((MOST_VOXELS // CELLS, 2), np.int64)
         allowed_misses, voters = min(self.allowed_misses, needed - 1), sum(1 << index for index in present)
         limits = (BACKGROUND * allowed_misses + HOLE, len(present) - needed, len(present) - needed + allowed_misses)
         lenses = self._packed, self._unfolded, self._bounds
-        count = search(*lenses, pixels, sums, views, self.voxel_m, self._box, voters, limits, bricks)
-        if count == len(bricks):
-            raise HullTooLargeError(f"the hull is over the limit of {MOST_VOXELS:,} voxels")
-        return brick_runs(bricks[np.argsort(bricks[:count, 0])])
+        for room in min(_USUAL_BRICKS, MOST_VOXELS // CELLS), MOST_VOXELS // CELLS:
+            bricks = np.empty((room, 2), np.int64)
+            count = search(*lenses, pixels, sums, views, self.voxel_m, self._box, voters, limits, bricks)
+            if count < room:
+                return brick_runs(bricks[np.argsort(bricks[:count, 0])])
+        raise HullTooLargeError(f"the hull is over the limit of {MOST_VOXELS:,} voxels")
 
     def _views(self, masks: Sequence[Runs | None]) -> tuple[Image, Array, Integers]:
         """Each mask's objections within its box, their running sums, and where each camera's lie in the two."""
@@ -102,7 +105,9 @@ class Carver:
             crops.append(crop)
             pixel_count += crop.size
             sum_count += (crop.shape[0] + 1) * (crop.shape[1] + 1)
-        sums = np.concatenate([cv2.integral(crop).ravel() for crop in crops])
+        sums = np.empty(sum_count, np.int32)
+        for crop, part in zip(crops, np.split(sums, views[1:, FIRST_SUM]), strict=True):
+            cv2.integral(crop, part.reshape(len(crop) + 1, -1))
         return np.concatenate([np.zeros(1, np.uint8), *(crop.ravel() for crop in crops)]), sums, views
 
     def _objections(self, runs: Runs) -> tuple[Image, int, int]:

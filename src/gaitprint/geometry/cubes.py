@@ -4,11 +4,10 @@ A camera is dropped from a cube once it says the same of all that is in it. Vote
 of the pixels that a cell falls on, plus `_UNSEEN` for each camera that has it out of view.
 """
 
-import math
-
 import numpy as np
 
 from gaitprint.core.arrays import Array, Floats, Image, Integers
+from gaitprint.core.bits import borrowed, lowest_bit, nonzero_bits
 from gaitprint.core.camera import project_point
 from gaitprint.core.kernel import kernel
 from gaitprint.core.runs import Runs
@@ -22,6 +21,9 @@ WIDTH, HEIGHT, LEFT, TOP, CROP_WIDTH, CROP_HEIGHT, FIRST_PIXEL, FIRST_SUM = rang
 """A view: the picture's size, its crop's place and size, and where the crop's pixels and running sums start."""
 
 _UNSEEN = 256
+# Rows of the cells' boxes: where each starts in the running sums, its size, and how it lies in the picture.
+_FIRST, _COLUMNS, _ROWS, _LIE = range(4)
+_INSIDE, _ASTRIDE, _HIDDEN, _UNKNOWN = range(4)
 # Ten times the error of single precision, as a share of the picture's size.
 _ROUNDING = 2e-6
 
@@ -45,8 +47,10 @@ def search(
     Bricks that miss `box` (two corners) are skipped. `voters` has a bit for each camera. `limits` are the most
     objections, cameras without a view, and cameras that give no support, that a voxel survives.
     """
-    most_against, most_unseen, most_unsupporting = limits
-    work, places = np.empty((INNER + 1) * CELLS, np.float32), np.empty(CELLS, np.int32)
+    most_against, most_unseen, most_unsupporting = np.uint8(limits[0]), np.uint8(limits[1]), np.int32(limits[2])
+    packed, unfolded, bounds, views = borrowed(packed), borrowed(unfolded), borrowed(bounds), borrowed(views)
+    flags = np.empty(CELLS, np.uint8)
+    work, places = np.empty((INNER + 1) * CELLS, np.float32), np.empty((_LIE + 1) * CELLS, np.int32)
     votes, unsupporting, pending = np.empty(CELLS, np.int32), np.empty(CELLS, np.int32), np.empty(CELLS, np.int64)
     # Rows of x, y, z, a cell's edge, the cameras still undecided, and the votes of the others.
     stack = np.zeros((8 * CELLS, 6), np.int64)
@@ -61,43 +65,78 @@ def search(
             votes[cell], pending[cell] = settled, undecided
             unsupporting[cell] = (settled >> 8) + (settled & 255) // BACKGROUND
         alive = np.int64(-1)
-        for camera in range(len(packed)):
-            if not (alive and undecided >> camera & 1):
-                continue
+        while alive and undecided:
+            camera, undecided = lowest_bit(np.uint64(undecided)), undecided & undecided - 1
             lens, view = (packed if edge == 1 else unfolded)[camera], views[camera]
             estimate_pixels(
                 lens, (x + edge / 2) * voxel_m, (y + edge / 2) * voxel_m, (z + edge / 2) * voxel_m, edge * voxel_m, work
             )
             if edge == 1:
-                unsure = alive & _vote(work, pixels, view, places, votes)
+                unsure = alive & _vote(work, pixels, view, places, flags, votes)
                 if unsure:
                     _vote_exactly(lens, pixels, view, x, y, z, voxel_m, unsure, votes)
             else:
                 bound_reach(lens, (edge - 1) / 2 * voxel_m, work)
-                _judge(work, bounds[camera], sums, view, alive, 1 << camera, votes, unsupporting, pending)
-            alive = np.int64(0)
+                _box_cells(work, bounds[camera], view, places)
+                _judge(places, sums, view, alive, 1 << camera, votes, unsupporting, pending)
             for cell in range(CELLS):
-                stands = (votes[cell] & 255 <= most_against) & (votes[cell] >> 8 <= most_unseen)
-                alive |= np.int64(stands & (unsupporting[cell] <= most_unsupporting)) << cell
+                stands = (np.uint8(votes[cell]) <= most_against) & (np.uint8(votes[cell] >> 8) <= most_unseen)
+                flags[cell] = stands & (unsupporting[cell] <= most_unsupporting)
+            alive = np.int64(nonzero_bits(flags, 0))
         if edge == 1:
             bricks[count, 0] = (x + REACH_VOXELS) << 32 | (y + REACH_VOXELS) << 16 | z + REACH_VOXELS
             bricks[count, 1] = alive
             count += alive != 0
             continue
-        for cell in range(CELLS):
-            if alive >> cell & 1:
-                i, j, k = x + (cell >> 4) * edge, y + (cell >> 2 & 3) * edge, z + (cell & 3) * edge
-                stack[depth, 0], stack[depth, 1], stack[depth, 2], stack[depth, 3] = i, j, k, edge // 4
-                stack[depth, 4], stack[depth, 5] = pending[cell], votes[cell]
-                beyond = max(i - box[1, 0], j - box[1, 1], k - box[1, 2]) >= 0
-                depth += not beyond and max(box[0, 0] - i, box[0, 1] - j, box[0, 2] - k) < edge
+        while alive:
+            cell, alive = lowest_bit(np.uint64(alive)), alive & alive - 1
+            i, j, k = x + (cell >> 4) * edge, y + (cell >> 2 & 3) * edge, z + (cell & 3) * edge
+            stack[depth, 0], stack[depth, 1], stack[depth, 2], stack[depth, 3] = i, j, k, edge // 4
+            stack[depth, 4], stack[depth, 5] = pending[cell], votes[cell]
+            beyond = max(i - box[1, 0], j - box[1, 1], k - box[1, 2]) >= 0
+            depth += not beyond and max(box[0, 0] - i, box[0, 1] - j, box[0, 2] - k) < edge
     return count
 
 
 @kernel
+def _box_cells(work: Floats, bounds: Floats, view: Integers, boxes: Integers) -> None:
+    """Fill the rows of `boxes` with each cell's box in the crop, and how it lies in the picture. It vectorises."""
+    single = np.float32
+    width, height, crop_left, crop_top = (
+        single(view[WIDTH]),
+        single(view[HEIGHT]),
+        single(view[LEFT]),
+        single(view[TOP]),
+    )
+    crop_width, crop_height = single(view[CROP_WIDTH]), single(view[CROP_HEIGHT])
+    hidden_ring, fold_ring = single(bounds[EDGES, 0]), single(bounds[EDGES, 1])
+    zero, half, one, slack = single(0), single(0.5), single(1), single(0.01 + 10 * _ROUNDING * (width + height))
+    for cell in range(CELLS):
+        ring = np.uint32(np.int32(work[OUTER * CELLS + cell]))
+        across, down = work[ACROSS * CELLS + cell], work[DOWN * CELLS + cell]
+        work[ACROSS * CELLS + cell] = bounds[ring, 0] * across + bounds[ring, 1] * down + slack
+        work[DOWN * CELLS + cell] = bounds[ring, 2] * across + bounds[ring, 3] * down + slack
+    for cell in range(CELLS):
+        u, v = work[U * CELLS + cell] + half, work[V * CELLS + cell] + half
+        across, down = work[ACROSS * CELLS + cell], work[DOWN * CELLS + cell]
+        known = abs(across) + abs(down) + abs(u) + abs(v) < single(1e9)
+        left, right = (np.floor(u - across) if known else zero), (np.floor(u + across) + one if known else one)
+        top, bottom = (np.floor(v - down) if known else zero), (np.floor(v + down) + one if known else one)
+        hidden = (right <= zero) | (bottom <= zero) | (left >= width) | (top >= height)
+        hidden |= work[INNER * CELLS + cell] >= hidden_ring
+        inside = (left >= zero) & (top >= zero) & (right <= width) & (bottom <= height)
+        inside &= work[OUTER * CELLS + cell] < fold_ring
+        # The crop's rim stands for all the background beyond it.
+        left, right = min(max(left - crop_left, zero), crop_width - one), min(max(right - crop_left, one), crop_width)
+        top, bottom = min(max(top - crop_top, zero), crop_height - one), min(max(bottom - crop_top, one), crop_height)
+        boxes[_FIRST * CELLS + cell] = np.int32(top) * np.int32(crop_width + one) + np.int32(left)
+        boxes[_COLUMNS * CELLS + cell], boxes[_ROWS * CELLS + cell] = np.int32(right - left), np.int32(bottom - top)
+        boxes[_LIE * CELLS + cell] = _HIDDEN if hidden else (_INSIDE if inside else _ASTRIDE) if known else _UNKNOWN
+
+
+@kernel
 def _judge(
-    work: Floats,
-    bounds: Floats,
+    boxes: Integers,
     sums: Integers,
     view: Integers,
     alive: np.int64,
@@ -107,47 +146,30 @@ def _judge(
     pending: Integers,
 ) -> None:
     """Add one camera's word on each living cell of a cube, where it is the same for all the voxels in the cell."""
-    width, height, crop_width, crop_height = view[WIDTH], view[HEIGHT], view[CROP_WIDTH], view[CROP_HEIGHT]
-    hidden_ring, fold_ring = bounds[EDGES, 0], bounds[EDGES, 1]
-    slack = 0.01 + 10 * _ROUNDING * (width + height)
+    stride, origin, living = view[CROP_WIDTH] + 1, view[FIRST_SUM], np.uint64(alive)
+    while living:
+        place, living = np.uint64(lowest_bit(living)), living & living - np.uint64(1)
+        upper, columns = origin + boxes[np.uint64(_FIRST * CELLS) + place], boxes[np.uint64(_COLUMNS * CELLS) + place]
+        lower = upper + stride * boxes[np.uint64(_ROWS * CELLS) + place]
+        total = sums[np.uint64(lower + columns)] - sums[np.uint64(lower)]
+        boxes[np.uint64(_FIRST * CELLS) + place] = total + sums[np.uint64(upper)] - sums[np.uint64(upper + columns)]
     for cell in range(CELLS):
-        if not alive >> cell & 1:
-            continue
-        u, v, ring = work[U * CELLS + cell], work[V * CELLS + cell], np.uint64(np.int32(work[OUTER * CELLS + cell]))
-        across = bounds[ring, 0] * work[ACROSS * CELLS + cell] + bounds[ring, 1] * work[DOWN * CELLS + cell] + slack
-        down = bounds[ring, 2] * work[ACROSS * CELLS + cell] + bounds[ring, 3] * work[DOWN * CELLS + cell] + slack
-        hidden = work[INNER * CELLS + cell] >= hidden_ring
-        if not hidden and abs(across) + abs(down) + abs(u) + abs(v) < 1e9:
-            left, right = math.floor(u - across + 0.5), math.floor(u + across + 1.5)
-            top, bottom = math.floor(v - down + 0.5), math.floor(v + down + 1.5)
-            hidden = (right <= 0) | (bottom <= 0) | (left >= width) | (top >= height)
-            inside = (left >= 0) & (top >= 0) & (right <= width) & (bottom <= height)
-            inside &= work[OUTER * CELLS + cell] < fold_ring
-            # The crop's rim stands for all the background beyond it.
-            left, right = min(max(left - view[LEFT], 0), crop_width - 1), min(max(right - view[LEFT], 1), crop_width)
-            top, bottom = min(max(top - view[TOP], 0), crop_height - 1), min(max(bottom - view[TOP], 1), crop_height)
-            upper, lower = view[FIRST_SUM] + top * (crop_width + 1), view[FIRST_SUM] + bottom * (crop_width + 1)
-            total = sums[np.uint64(lower + right)] - sums[np.uint64(lower + left)]
-            total += sums[np.uint64(upper + left)] - sums[np.uint64(upper + right)]
-            refused = total == BACKGROUND * (right - left) * (bottom - top)
-            votes[cell] += BACKGROUND * (inside & refused)
-            unsupporting[cell] += refused & (not hidden)
-            pending[cell] ^= camera_bit * (inside & (refused | (total == 0)))
-        if hidden:
-            votes[cell] += _UNSEEN
-            unsupporting[cell] += 1
-            pending[cell] ^= camera_bit
+        total, lie = boxes[_FIRST * CELLS + cell], boxes[_LIE * CELLS + cell]
+        refused = total == np.int32(BACKGROUND * boxes[_COLUMNS * CELLS + cell] * boxes[_ROWS * CELLS + cell])
+        hidden, inside = lie == _HIDDEN, lie == _INSIDE
+        votes[cell] += np.int32(_UNSEEN if hidden else BACKGROUND if inside & refused else 0)
+        unsupporting[cell] += np.int32(hidden | (refused & (lie != _UNKNOWN)))
+        pending[cell] ^= camera_bit if hidden | (inside & (refused | (total == 0))) else 0
 
 
 @kernel
-def _vote(work: Floats, pixels: Image, view: Integers, places: Integers, votes: Integers) -> np.int64:
+def _vote(work: Floats, pixels: Image, view: Integers, places: Integers, flags: Image, votes: Integers) -> np.int64:
     """Add one camera's vote on each voxel of a brick, but for those returned as bits, whose pixel is in doubt."""
     single = np.float32
     width, height, left, top = single(view[WIDTH]), single(view[HEIGHT]), single(view[LEFT]), single(view[TOP])
     last_column, last_row = single(view[CROP_WIDTH] - 1), single(view[CROP_HEIGHT] - 1)
     stride, first = np.int32(view[CROP_WIDTH]), np.int32(view[FIRST_PIXEL])
     zero, half, safe = single(0), single(0.5), single(0.5 - _ROUNDING * (width + height))
-    unsure = np.int64(0)
     for cell in range(CELLS):
         u, v = work[U * CELLS + cell], work[V * CELLS + cell]
         column, row = np.floor(u + half), np.floor(v + half)
@@ -155,14 +177,14 @@ def _vote(work: Floats, pixels: Image, view: Integers, places: Integers, votes: 
         seen = (column >= zero) & (column < width) & (row >= zero) & (row < height)
         column, row = min(max(column - left, zero), last_column), min(max(row - top, zero), last_row)
         places[cell] = np.int32(first + np.int32(row) * stride + np.int32(column)) if sure & seen else np.int32(0)
-        work[V * CELLS + cell] = (zero if seen else single(_UNSEEN)) if sure else -half
+        places[CELLS + cell] = np.int32((0 if seen else _UNSEEN) if sure else 1)
     for cell in range(CELLS):
-        unsure |= np.int64(work[V * CELLS + cell] < zero) << cell
+        flags[cell] = places[CELLS + cell] & 1
     for cell in range(CELLS):
-        votes[cell] += np.int32(work[V * CELLS + cell])
+        votes[cell] += places[CELLS + cell] & _UNSEEN
     for cell in range(CELLS):
         votes[cell] += pixels[np.uint32(places[cell])]
-    return unsure
+    return np.int64(nonzero_bits(flags, 0))
 
 
 @kernel
@@ -177,16 +199,16 @@ def _vote_exactly(
     cells: np.int64,
     votes: Integers,
 ) -> None:
-    for cell in range(CELLS):
-        if cells >> cell & 1:
-            i, j, k = x + (cell >> 4), y + (cell >> 2 & 3), z + (cell & 3)
-            u, v = project_point(packed, (i + 0.5) * voxel_m, (j + 0.5) * voxel_m, (k + 0.5) * voxel_m)
-            if 0 <= u + 0.5 < view[WIDTH] and 0 <= v + 0.5 < view[HEIGHT]:
-                column = min(max(int(u + 0.5) - view[LEFT], 0), view[CROP_WIDTH] - 1)
-                row = min(max(int(v + 0.5) - view[TOP], 0), view[CROP_HEIGHT] - 1)
-                votes[cell] += pixels[view[FIRST_PIXEL] + row * view[CROP_WIDTH] + column]
-            else:
-                votes[cell] += _UNSEEN
+    while cells:
+        cell, cells = lowest_bit(np.uint64(cells)), cells & cells - 1
+        i, j, k = x + (cell >> 4), y + (cell >> 2 & 3), z + (cell & 3)
+        u, v = project_point(packed, (i + 0.5) * voxel_m, (j + 0.5) * voxel_m, (k + 0.5) * voxel_m)
+        if 0 <= u + 0.5 < view[WIDTH] and 0 <= v + 0.5 < view[HEIGHT]:
+            column = min(max(int(u + 0.5) - view[LEFT], 0), view[CROP_WIDTH] - 1)
+            row = min(max(int(v + 0.5) - view[TOP], 0), view[CROP_HEIGHT] - 1)
+            votes[cell] += pixels[view[FIRST_PIXEL] + row * view[CROP_WIDTH] + column]
+        else:
+            votes[cell] += _UNSEEN
 
 
 @kernel

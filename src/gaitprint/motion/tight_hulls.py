@@ -152,7 +152,7 @@ class _Views:
         distances_px = []
         for pose in self._to_plane[frame, self.usable[frame]]:
             drawn = project_runs(runs, voxel_m, pose, self._lens.packed, np.array([0.0, 0, 1, *size]))
-            mask = cv2.transpose(draw_runs(drawn, size))
+            mask = np.asarray(cv2.transpose(draw_runs(drawn, size)), np.uint8)
             outside, inside = (cv2.distanceTransform(one, cv2.DIST_L2, 3) for one in (mask ^ 1, mask))
             distances_px.append(outside - inside + mask - np.float32(0.5))
         distances_m = (np.array(distances_px) * voxel_m).clip(-_MOST_MISFIT_M, _MOST_MISFIT_M)
