@@ -29,15 +29,24 @@ _one_at_a_time = threading.Lock()
 class Prediction:
     """The network's word on one pass.
 
-    Attributes:
-        wholes: (2, WHOLE_SIZE) embeddings of the whole walker in any clothes: for any view, and for a like one.
-        parts: (regions, PART_SIZE) embeddings of each of `REGIONS`.
-        walking: The probability of a person who walks.
-        other_action: The probability of a person who does something else. What is left is that of no upright person.
-        view_deg: The turn, from 0 for a side view to 90 for the front or the rear, and the elevation.
-        cut_off: The share of the height that is missing at the bottom, as behind a kerb or a wall.
-        hidden: For each region, the share of the body that is missing from the masks.
-        load: For each region, from 0 to 1, how far something carried changes the outline.
+    Attributes
+    ----------
+    wholes : Floats
+        (2, WHOLE_SIZE) embeddings of the whole walker in any clothes: for any view, and for a like one.
+    parts : Floats
+        (regions, PART_SIZE) embeddings of each of `REGIONS`.
+    walking : float
+        The probability of a person who walks.
+    other_action : float
+        The probability of a person who does something else. What is left is that of no upright person.
+    view_deg : Floats
+        The turn, from 0 for a side view to 90 for the front or the rear, and the elevation.
+    cut_off : float
+        The share of the height that is missing at the bottom, as behind a kerb or a wall.
+    hidden : Floats
+        For each region, the share of the body that is missing from the masks.
+    load : Floats
+        For each region, from 0 to 1, how far something carried changes the outline.
     """
 
     wholes: Floats

@@ -39,8 +39,10 @@ def prediction_for(walk: Walk) -> Prediction:
 def check_walking(walk: Walk) -> None:
     """Let the network judge the pass.
 
-    Raises:
-        InputError: The pass shows another action or no upright person.
+    Raises
+    ------
+    InputError
+        The pass shows another action or no upright person.
     """
     seen = prediction_for(walk)
     if seen.walking >= _LEAST_WALKING:

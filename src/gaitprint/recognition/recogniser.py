@@ -43,10 +43,14 @@ log = logging.getLogger(__name__)
 class Recogniser:
     """Known people, fitted once, for any number of clips.
 
-    Args:
-        settings: Its cohort is read here; its galleries only name where the passes came from.
-        known: Everyone's passes, from `gallery_passes` or `memory_passes`, or those of a large gallery as fitted.
-        own_gallery: The passes of a named person's own gallery, theirs included, if `known` has another reference.
+    Parameters
+    ----------
+    settings : Settings
+        Its cohort is read here; its galleries only name where the passes came from.
+    known : Sequence[PassRef] or FittedPasses
+        Everyone's passes, from `gallery_passes` or `memory_passes`, or those of a large gallery as fitted.
+    own_gallery : Sequence[PassRef]
+        The passes of a named person's own gallery, theirs included, if `known` has another reference.
     """
 
     def __init__(

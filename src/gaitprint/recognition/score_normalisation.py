@@ -63,10 +63,14 @@ class CohortScores:
 class ScoreNormalisation:
     """Of `person`, in a `comparison` that suits their walks.
 
-    Attributes:
-        gallery_cohort: The clip's scores for the other known people who are a fair comparison.
-        camera_cohort: The scores of `--cohort` scores for the person, if it is large enough to have a spread.
-        unlike: The conditions in which the clip differs from the person's walk.
+    Attributes
+    ----------
+    gallery_cohort : CohortScores
+        The clip's scores for the other known people who are a fair comparison.
+    camera_cohort : CohortScores or None
+        The scores of `--cohort` scores for the person, if it is large enough to have a spread.
+    unlike : list[str]
+        The conditions in which the clip differs from the person's walk.
     """
 
     comparison: Comparison
