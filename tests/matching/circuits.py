@@ -13,9 +13,9 @@ from gaitprint.simulation.routes import follow
 
 PROBE_CAMERA = Camera.looking_at("probe", (640, 480), 760, centre_m=(0, -9, 2.6), target_m=(0, 0, 0.9))
 SQUARE = Route(length_m=16, turn_deg=90, bend_m=1.4, bends=4)
-# Each has its laps, and how far the phone stands to the side of the middle.
+# Each has its laps and crossings, and how far the phone stands to the side of the middle.
 CIRCUITS = {
-    "as in the guide": ([SQUARE, replace(SQUARE, turn_deg=-90)], 1.9),
+    "as in the guide": ([SQUARE, replace(SQUARE, turn_deg=-90), Route(90, 3.4), Route(270, 3.4)], 1.9),
     "one square": ([SQUARE], 0),
     "one figure of eight": ([Route(heading_deg=90, length_m=16, weave_deg=138)], 0),
 }

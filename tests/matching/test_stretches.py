@@ -66,7 +66,7 @@ def test_a_pass_scores_as_its_stretches_do_and_is_explained_throughout():
 
 
 def test_list_says_which_views_are_covered(tmp_path):
-    gaitprint.enroll(tmp_path / "g", "all", circuit(1))
+    gaitprint.enroll(tmp_path / "g", "all", circuit(5, seed=7))
     gaitprint.enroll(tmp_path / "g", "few", side_walk(2))
     (walk,) = passes_in(perform(2, route=Route(270, 3)), PROBE_CAMERA)
     gaitprint.enroll(tmp_path / "g", "few", replace(walk, segmenter=side_walk(2).segmenter))

@@ -1,5 +1,6 @@
 """From which sides passes show a walker. A silhouette's left side is the mirror image of its right, so they are one."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -14,6 +15,8 @@ VIEWS = ("side", "oblique", "front", "rear")
 # Turns from a side view. That hardly changes up to the first. Short of the second, the legs still swing across the
 # picture, and a walk says little of how its walker looks head-on.
 _MOST_SIDE_DEG, _LEAST_HEAD_ON_DEG = 25, 77
+# A view that one stretch alone has was only swept through, in a bend.
+_FEWEST_STRETCHES = 2
 
 
 def views_of(passes: Iterable[AnyWalk]) -> list[str]:
@@ -21,7 +24,9 @@ def views_of(passes: Iterable[AnyWalk]) -> list[str]:
     seen = set[str]()
     for walk in passes:
         with suppress(InputError):
-            seen.update(_views(walk) if isinstance(walk, Walk) else VIEWS)
+            counts = Counter(_views(walk) if isinstance(walk, Walk) else VIEWS)
+            least = _FEWEST_STRETCHES if isinstance(walk, Walk) and stretches_of(walk) else 1
+            seen.update(view for view, count in counts.items() if count >= least)
     return [view for view in VIEWS if view in seen]
 
 

@@ -14,10 +14,11 @@ import numpy as np
 
 from gaitprint.core.arrays import Flags, Floats, Integers
 from gaitprint.core.errors import DoubtfulEnrolmentError, InputError
-from gaitprint.core.walk import AnyWalk, HullWalk
+from gaitprint.core.walk import AnyWalk, HullWalk, Walk
 from gaitprint.gallery.store import Gallery, StoredPass
 from gaitprint.gallery.thumbnails import thumbnail_gaps
 from gaitprint.motion.network import REGIONS
+from gaitprint.motion.stretches import stretches_of
 from gaitprint.recognition.copies import copies_among
 from gaitprint.recognition.step_distance import StepShape
 
@@ -136,9 +137,9 @@ class Neighbours:
 
 
 def step_shape(walk: AnyWalk) -> StepShape | None:
-    """None for a pass without whole steps."""
+    """None for a pass without whole steps, or with turns, which blur its average step."""
     with suppress(InputError):
-        return StepShape.of(walk)
+        return None if isinstance(walk, Walk) and stretches_of(walk) else StepShape.of(walk)
     return None
 
 

@@ -9,6 +9,7 @@ from gaitprint.core.arrays import Floats
 from gaitprint.core.walk import AnyWalk, HullWalk, Walk
 from gaitprint.matching.bands.step import align_frames, step_pictures
 from gaitprint.matching.bands.variation import features, made_up_changes
+from gaitprint.motion.direction import approach
 from gaitprint.motion.network import REGIONS
 from gaitprint.motion.registration import register_frames
 from gaitprint.motion.side_view import side_view
@@ -18,6 +19,8 @@ from gaitprint.recognition.conditions import measure
 _CELL_VARIANCE, _LEAST_SQUARES = 0.002, 0.05
 # In turn and in elevation. Beyond this, one person's walks differ as much as two people's.
 _MOST_APART_DEG = np.array([20, 13])
+# Beyond this turn, a camera nearby shows one person's front and rear as unlike as two people.
+_STEEP_DEG = 55
 _OTHER_HALF_WEIGHT = 1e-3  # A trace of it keeps a very short half from fitting wild waves.
 
 
@@ -26,7 +29,7 @@ class StepShape:
     """A pass's average step, as `bands` sees it. The arrays have a row for each of `REGIONS`.
 
     `changes` are those that posture, shoes and thick masks would make, and `unsteadiness` is the squared distance
-    between the pass's two halves.
+    between the pass's two halves. `approach` is +1 from the front and -1 from the rear, if it is seen that steeply.
     """
 
     cells: Floats
@@ -36,6 +39,7 @@ class StepShape:
     segmenter: str
     in_3d: bool
     legs_hidden: bool
+    approach: int = 0
 
     @classmethod
     def of(cls, walk: AnyWalk) -> Self:
@@ -46,11 +50,13 @@ class StepShape:
         if in_3d:
             return cls(whole, changes, unsteadiness, np.zeros(2), walk.segmenter, in_3d, legs_hidden=False)
         seen = measure(walk)
-        return cls(whole, changes, unsteadiness, seen.view_deg[0], walk.segmenter, in_3d, seen.legs_hidden[0])
+        view_deg = seen.view_deg[0]
+        sense = approach(walk) if isinstance(walk, Walk) and view_deg[0] > _STEEP_DEG else 0
+        return cls(whole, changes, unsteadiness, view_deg, walk.segmenter, in_3d, seen.legs_hidden[0], sense)
 
     def comparable(self, other: Self) -> bool:
         """Whether both are known to be seen whole and from one side, with masks that were made in one way."""
-        if self.legs_hidden or other.legs_hidden:
+        if self.legs_hidden or other.legs_hidden or self.approach * other.approach < 0:
             return False
         same_kind = self.in_3d == other.in_3d and len({self.segmenter, other.segmenter} - {""}) < 2
         return same_kind and bool((np.abs(self.view_deg - other.view_deg) < _MOST_APART_DEG).all())
