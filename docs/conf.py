@@ -8,6 +8,7 @@ import pkgutil
 import re
 import shutil
 
+from docutils.nodes import Text
 from numpydoc.xref import DEFAULT_LINKS
 from sphinx.addnodes import pending_xref
 
@@ -27,7 +28,6 @@ toc_object_entries_show_parents = "hide"
 
 default_role = "py:obj"
 autodoc_typehints = "none"
-autodoc_preserve_defaults = True
 autodoc_inherit_docstrings = False
 autodoc_default_options = {
     "members": True,
@@ -67,10 +67,13 @@ def add_directives(app, page, source):
         source[0] = re.sub(r"(^- (`[\w.]+`(, )?)+\n)+", docstrings, source[0], flags=re.MULTILINE)
 
 
-def link_classes_in_any_module(app, doctree):
+def mend_links(app, doctree):
+    """Classes are looked for in every module. Citations lose numpydoc's prefix, which it misses inside Markdown."""
     for link in doctree.findall(pending_xref):
         if link["refdomain"] == "py" and link["reftarget"][0].isupper():
             link["refspecific"] = True
+        if link["refdomain"] == "citation":
+            link[0][:] = [Text(f"[{link['reftarget'].rpartition('-')[2]}]")]
 
 
 def skip_fields_of_tuples(app, what, name, member, skip, options):
@@ -78,7 +81,7 @@ def skip_fields_of_tuples(app, what, name, member, skip, options):
 
 
 def setup(app):
-    app.connect("doctree-read", link_classes_in_any_module)
+    app.connect("doctree-read", mend_links)
     app.connect("autodoc-skip-member", skip_fields_of_tuples)
     app.connect("source-read", add_directives)
     app.connect("build-finished", lambda app, _: shutil.copy(app.outdir / "README.html", app.outdir / "index.html"))
