@@ -11,7 +11,7 @@ from gaitprint.core.arrays import Image
 from gaitprint.core.errors import UsageError
 from gaitprint.core.walk import AnyWalk, HullWalk
 from gaitprint.features.normalisation import normalise
-from gaitprint.gallery.store import Gallery, StoredPass, open_gallery
+from gaitprint.gallery.store import Gallery, open_gallery
 from gaitprint.intake.sources import PathLike
 from gaitprint.motion.views import VIEWS, views_of
 from gaitprint.recognition.conditions import view_of
@@ -136,11 +136,6 @@ def walks_of(store: Gallery, name: str) -> list[EnrolledWalk]:
             )
         )
     return walks
-
-
-def enrolled_passes(gallery: PathLike, name: str | None = None, *, passphrase: str | None = None) -> list[StoredPass]:
-    with open_gallery(gallery, passphrase=passphrase) as store:
-        return store.passes(name)
 
 
 def enrolled_walk(gallery: PathLike, pass_id: int, *, passphrase: str | None = None) -> AnyWalk:

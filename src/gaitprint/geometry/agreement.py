@@ -18,6 +18,8 @@ _FEWEST_CAMERAS, _PLENTY_OF_CAMERAS = 3, 8
 # The coverage that a camera costs the others.
 _HARM, _SLIGHT_HARM = 0.025, 0.003
 _LEAST_MISMATCH, _MISMATCH_TIMES_USUAL = 0.01, 2.5
+# A camera that is left out must do so many times the harm of the median camera: less if its outlines are astray too.
+_HARM_TIMES_USUAL, _SLIGHT_HARM_TIMES_USUAL = 3, 1.3
 _BEYOND_DOUBT = 0.93
 
 
@@ -60,8 +62,8 @@ def find_consensus(carver: Carver, samples: Sequence[Sequence[Runs | None]], mis
         trials = [_coverages(carver, samples, [*outliers, index]) for index in kept]
         harms = np.array([_mean(trial - covered) for trial in trials])
         usual = np.sort(harms)[(len(harms) - 1) // 2]
-        # Where the outlines point to a camera too, less harm is proof enough.
-        harmful = harms > np.where(astray, max(_SLIGHT_HARM, 1.3 * usual), max(_HARM, 3 * usual))
+        slight, plain = max(_SLIGHT_HARM, _SLIGHT_HARM_TIMES_USUAL * usual), max(_HARM, _HARM_TIMES_USUAL * usual)
+        harmful = harms > np.where(astray, slight, plain)
         if harmful.any():
             worst = int((harms * harmful).argmax())
         elif astray.any() and len(kept) > _PLENTY_OF_CAMERAS:

@@ -13,7 +13,10 @@ from gaitprint.core.runs import Runs
 
 # A piece belongs to the body within so many times its own size, and at most this share of the body's length.
 _REACH_PER_SIZE, _REACH_PER_LENGTH = 3.0, 0.12
-_OTHER_BODY_VOLUME = 0.3
+_LARGE_PIECE_VOLUME = 0.1  # As a share of the largest. Smaller pieces can't be the body.
+# Another person has this share of the body's volume. Unlike a ghost, they are seen by nearly as many cameras.
+_OTHER_BODY_VOLUME, _OTHER_BODY_VIEW_SHARE, _OTHER_BODY_VIEWS = 0.3, 0.75, 3
+_OUTPOST_VOXELS = 1.5  # From an extreme voxel's centre, and so a whole voxel clear of the hull.
 _DIRECTIONS = np.array([way for way in product((-1, 0, 1), repeat=3) if np.count_nonzero(way) in (1, 3)], np.float32)
 
 
@@ -40,7 +43,7 @@ def main_body(runs: Runs, rig: Rig, voxel_m: float) -> Body:
         return Body(runs)
     piece_of_run, pieces = _connected_pieces(runs)
     volumes = pieces[:, 6]
-    large = np.flatnonzero(volumes >= 0.1 * volumes.max())
+    large = np.flatnonzero(volumes >= _LARGE_PIECE_VOLUME * volumes.max())
     views = np.ones(1, int)
     if len(large) > 1:
         views = viewers(rig, (pieces[large, :3] + pieces[large, 3:6]) / 2 * voxel_m)
@@ -50,14 +53,16 @@ def main_body(runs: Runs, rig: Rig, voxel_m: float) -> Body:
     kept = np.arange(len(pieces)) == large[best]
     _attach(runs, piece_of_run, pieces, reaches, kept)
     other_bodies = ~kept[large] & (volumes[large] > _OTHER_BODY_VOLUME * volumes[kept].sum())
-    crowded = (other_bodies & (views >= max(3, 0.75 * views[best]))).any()
+    crowded = (other_bodies & (views >= max(_OTHER_BODY_VIEWS, _OTHER_BODY_VIEW_SHARE * views[best]))).any()
     return Body(runs.compress(kept[piece_of_run], axis=0), bool(crowded))
 
 
 def outposts_m(runs: Runs, voxel_m: float) -> Floats:
     """(14, 3): points just beyond a hull's extremes, along the axes and the diagonals."""
     ends = np.concatenate([runs[:, :3], runs[:, [0, 1, 3]] - np.array([0, 0, 1], np.int16)]).astype(np.float32)
-    return np.asarray((ends[(_DIRECTIONS @ ends.T).argmax(axis=1)] + 0.5 + 1.5 * _DIRECTIONS) * voxel_m, float)
+    return np.asarray(
+        (ends[(_DIRECTIONS @ ends.T).argmax(axis=1)] + 0.5 + _OUTPOST_VOXELS * _DIRECTIONS) * voxel_m, float
+    )
 
 
 def above_floor(runs: Runs) -> Runs:

@@ -9,6 +9,7 @@ from gaitprint.core.kernel import kernel
 from gaitprint.core.runs import Hulls
 
 _SMOOTHING_ROUNDS = 6
+_STEP_IN, _STEP_OUT = 0.7, -0.6  # Shares of the way to the mean of the neighbours.
 _FURTHEST_MOVE_VOXELS = 0.45
 
 
@@ -71,7 +72,7 @@ def _relaxed(corners: Floats, quads: Integers) -> Floats:
     """Taubin's steps in and out, which round the surface off without shrinking it."""
     vertices = corners.copy()
     for step in range(2 * _SMOOTHING_ROUNDS):
-        sums, pull = np.zeros((len(corners), 4)), -0.6 if step % 2 else 0.7
+        sums, pull = np.zeros((len(corners), 4)), _STEP_OUT if step % 2 else _STEP_IN
         for face in range(len(quads)):
             for turn in range(4):
                 own, neighbour = np.uint64(quads[face, turn]), np.uint64(quads[face, (turn + 1) & 3])

@@ -15,12 +15,19 @@ from gaitprint.geometry.carving import quorum
 from gaitprint.geometry.tangents import Outlines, mismatch, tangent_angles
 
 MOST_LAG_FRAMES = 300
+# An interval that is so many times this quantile of all holds a dropped frame.
+_GAP_TIMES, _INTERVAL_QUANTILE = 1.4, 0.75
+_SAME_RATE = 0.05  # As a share. It covers 29.97 against 30 frames a second, and 24 against 25.
+# Cameras share an instant within the first, and one that is beyond the second from all others is an instant of its own.
+_SHARED_FRAMES, _OWN_INSTANT_FRAMES = 0.1, 0.75
+_MOVEMENT_QUANTILES = (0.1, 0.9)  # Not the extremes, which one bad mask would set.
 
 _SAME_INSTANT_FRAMES = 0.26
 _WIDEST_BRIDGE_FRAMES = 1.6
 _SAMPLES, _FEWEST_SAMPLES = 64, 8
 # Shares of the subject's size. A steady mismatch is more often a calibration's than a clock's, so it counts less.
 _WORST_MISMATCH, _SLIGHTEST_GAIN = 0.1, 0.0005
+_SOUND_MISMATCH = _WORST_MISMATCH / 8  # Cameras that agree so well without a lag need no wider search.
 _STEADY_WEIGHT, _LEAST_MOVEMENT = 0.2, 0.1
 _CLEARLY_BETTER = 0.9
 
@@ -38,7 +45,7 @@ class View:
     def interval(self) -> float:
         """The usual time between frames; 1 for a still."""
         steps = np.diff(self.times)
-        return float(steps[steps < 1.4 * np.quantile(steps, 0.75)].mean()) if len(steps) else 1.0
+        return float(steps[steps < _GAP_TIMES * np.quantile(steps, _INTERVAL_QUANTILE)].mean()) if len(steps) else 1.0
 
     @property
     def dropped_frames(self) -> int:
@@ -63,12 +70,12 @@ def on_one_clock(views: Sequence[View]) -> list[View]:
 def shared_times(views: Sequence[View]) -> Floats:
     """The instants at which cameras of the usual rate took frames."""
     interval = usual_interval(views)
-    usual = [view.times for view in views if abs(view.interval / interval - 1) < 0.05]
+    usual = [view.times for view in views if abs(view.interval / interval - 1) < _SAME_RATE]
     # The frames that most cameras share come first.
-    usual.sort(key=lambda times: -sum((_distances(other, times) < 0.1 * interval).sum() for other in usual))
+    usual.sort(key=lambda times: -sum((_distances(other, times) < _SHARED_FRAMES * interval).sum() for other in usual))
     times = usual[0]
     for others in usual[1:]:
-        times = np.union1d(times, others[_distances(times, others) > 0.75 * interval])
+        times = np.union1d(times, others[_distances(times, others) > _OWN_INSTANT_FRAMES * interval])
     return times
 
 
@@ -123,7 +130,7 @@ def find_lags(views: Sequence[View], subjects: Sequence[Silhouettes]) -> Lags:
             costs[:, j, i] = costs[:, i, j, ::-1]
         lags = _best_lags(costs[0]) if moves else np.zeros(len(views), int)
         mismatches = np.array([_typical(_costs_of(costs[1], lags, index)[reach]) for index, lag in enumerate(lags)])
-        if not moves or not (lags.any() or (mismatches > _WORST_MISMATCH / 8).any()):
+        if not moves or not (lags.any() or (mismatches > _SOUND_MISMATCH).any()):
             break
     # A lag at which the outlines still have nothing in common is only the least bad.
     return Lags(np.where(mismatches > _CLEARLY_BETTER * _WORST_MISMATCH, 0, lags), mismatches)
@@ -173,7 +180,7 @@ def _movement(angles: Floats) -> float:
     seen = angles[~np.isnan(angles[:, 0])]
     if not len(seen):
         return np.nan
-    return float(np.ptp(np.quantile(mismatch(seen, seen[:1]), [0.1, 0.9], axis=0), axis=0).min())
+    return float(np.ptp(np.quantile(mismatch(seen, seen[:1]), _MOVEMENT_QUANTILES, axis=0), axis=0).min())
 
 
 def _pair_costs(one: Floats, other: Floats, reach: int) -> Floats:

@@ -16,6 +16,7 @@ from gaitprint.core.runs import Runs, Silhouettes
 
 _CORNERS = 32
 _NOMINAL_SPAN_RAD = 0.02
+_WIDEST_SPAN_RAD = 0.75 * np.pi  # A wider shape nearly surrounds the line between the cameras, and has no tangents.
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,4 +69,4 @@ def _angles(rays: Floats, across: Floats) -> Floats:
     middle = flat.mean(axis=1, keepdims=True)
     turns = np.angle(flat * middle.conj())
     angles = np.angle(middle) + np.column_stack([turns.min(axis=1), turns.max(axis=1)])
-    return np.where(np.diff(angles) < 0.75 * np.pi, angles, np.float32(np.nan))
+    return np.where(np.diff(angles) < _WIDEST_SPAN_RAD, angles, np.float32(np.nan))

@@ -19,6 +19,8 @@ from gaitprint.segmentation.figures import figures_in
 
 _SAMPLES = 5
 _GOOD_COVERAGE = 0.85
+_WELL_SEEN_QUANTILE = 0.6  # Of the number of cameras that see the subject: samples come from the better frames.
+_SAME_RATE = 0.02  # As a share. A smaller difference, as of 29.97 from 30 frames a second, is not worth a note.
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +85,9 @@ def _samples(views: list[View]) -> list[list[Runs | None]]:
     """A few frames, spread over those in which the most cameras see the subject."""
     frames = synchronisation.masks_at(views, synchronisation.shared_times(views))
     seeing = np.array([sum(mask is not None and len(mask) > 0 for mask in masks) for masks in frames])
-    best = np.flatnonzero(seeing >= max(np.quantile(seeing, 0.6), min(quorum(len(views) + 1), seeing.max())))
+    best = np.flatnonzero(
+        seeing >= max(np.quantile(seeing, _WELL_SEEN_QUANTILE), min(quorum(len(views) + 1), seeing.max()))
+    )
     return [frames[index] for index in np.unique(best[(np.arange(_SAMPLES) * 2 + 1) * len(best) // (2 * _SAMPLES)])]
 
 
@@ -91,7 +95,7 @@ def _timing_notes(view: View, lag_frames: int, interval: float) -> list[str]:
     notes = []
     if lag_frames:
         notes.append(f"is {abs(lag_frames)} frame(s) {'late' if lag_frames > 0 else 'early'}; this is corrected")
-    if abs(interval / view.interval - 1) > 0.02:
+    if abs(interval / view.interval - 1) > _SAME_RATE:
         notes.append(f"runs at {interval / view.interval:.0%} of the others' rate; frames are paired by their times")
     if view.dropped_frames:
         notes.append(f"dropped {view.dropped_frames} frame(s), which are carved without it")

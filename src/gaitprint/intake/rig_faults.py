@@ -15,6 +15,8 @@ _PERSON_M = (0.6, 2.7)
 _FLOOR_TOLERANCE = (-0.15, 0.12)
 # Lost shoes lift a hull, and shadows deepen it, by up to about twice this; a wrong floor looks the same.
 _DOUBTFUL_SOLES_M = 0.05
+_LEAST_UPRIGHT = 0.7  # A walker's height over their longest extent, with room for a long step.
+_WIDEST_RIG_CM = 1500  # Cameras that are more units apart are in millimetres.
 _LEAST_CROSSING_DEG = 25
 _NEAREST_SPAN_VOXELS = 20
 _OR_OBJECT = f"{CONVERT}; for something other than a person on a floor, use `reconstruct --object`"
@@ -32,7 +34,7 @@ def check_rig(rig: Rig, voxel_m: float, source: str) -> None:
     farthest = _farthest(rig)
     reach_m = REACH_VOXELS * voxel_m
     if np.abs(centres_m).max() > reach_m:
-        unit = "millimetres" if gaps_m.max() > 1500 else "centimetres"
+        unit = "millimetres" if gaps_m.max() > _WIDEST_RIG_CM else "centimetres"
         likely = f"the calibration is probably in {unit}, not metres"
         if gaps_m.max() < reach_m:
             likely = f"the origin is too far off for {voxel_m * 100:g} cm voxels, which reach {reach_m:.0f} m"
@@ -51,7 +53,7 @@ def check_person(hulls: Hulls, rig: Rig, source: str) -> None:
     _check_crossing(rig, (low_m + high_m) / 2, source)
     if not _PERSON_M[0] <= extent_m.max() <= _PERSON_M[1]:
         fault = f"the subject is {extent_m.max():.2g} m long, so the calibration's unit is probably not metres"
-    elif extent_m[2] < 0.7 * extent_m.max():
+    elif extent_m[2] < _LEAST_UPRIGHT * extent_m.max():
         fault = f"the subject lies along {'xy'[extent_m.argmax()]}, so that is probably the up axis, where z must be"
     elif abs(high_m[2]) < abs(low_m[2]) / 3:
         fault = f"the subject reaches from the floor down to z = {low_m[2]:.2f} m, so z probably points down, not up"

@@ -20,8 +20,19 @@ _TRUNK, _LEGS, _SHINS, _SOLES = (0.45, 0.85), (0.05, 0.42), (0.0, 0.17), (0.0, 0
 _STRIDE, _SHORTEST_PATH, _LEAST_SWING = 0.75, 0.3, 0.015
 # As shares of a cycle: the path keeps the body's sway, and the heading loses it.
 _PATH_LAG, _HEADING_LAG = 0.04, 0.2
-_CROWN_M2 = 0.0015
-_FEWEST_FRAMES = 7
+_CROWN_M2 = 0.0015  # A thinner top is the point that silhouette cones leave above a head.
+_STATURE_QUANTILE = 0.97  # Of the head's heights: the top of its bob, but below a ghost in one frame.
+_FEWEST_FRAMES = 7  # Three mid-stances, with a frame on each side of each.
+_MOVING_SPEED_SHARE = 0.25  # Of the walking speed. Slower frames have no heading of their own.
+# A mid-stance is a dip in the shins' reach that is this share of its usual swing deep. One at either end of the walk is
+# only half seen, and must lie below this quantile of all frames.
+_SWING_QUANTILES, _LEAST_DIP_SHARE, _END_DIP_QUANTILE = (0.1, 0.9), 0.2, 0.3
+# In cycles: the dip is a parabola so far to each side, and a longer gap in the frames hides its bottom.
+_PARABOLA_CYCLES, _LONGEST_GAP_CYCLES = 0.07, 0.3
+# As shares of a dip's depth: the reach of someone who stands stays under the first, and rises by the second to set off.
+_STANDING_SHARE, _SETTING_OFF_SHARE = 1 / 4, 1 / 20
+# The feet are known if so much of the votes' weight agrees. Half a step with next to no frames gets next to no vote.
+_LEAST_AGREEMENT, _PRIOR_FRAMES = 0.6, 0.1
 
 _gaits: WeakKeyDictionary[HullWalk, Gait] = WeakKeyDictionary()
 
@@ -69,7 +80,7 @@ class _Band:
 def _measure(walk: HullWalk) -> Gait:
     if len(walk) < _FEWEST_FRAMES:
         raise _too_short(walk)
-    times, stature_m = walk.times, float(np.quantile(head_tops_m(walk.hulls), 0.97))
+    times, stature_m = walk.times, float(np.quantile(head_tops_m(walk.hulls), _STATURE_QUANTILE))
     trunk, legs, shins, soles = (_Band.of(walk.hulls, band, stature_m) for band in (_TRUNK, _LEGS, _SHINS, _SOLES))
     centres_m = _filled(times, trunk.mean_m)
     if np.hypot(*np.ptp(centres_m, axis=0)) < _SHORTEST_PATH * stature_m:
@@ -81,7 +92,7 @@ def _measure(walk: HullWalk) -> Gait:
     cycle = _STRIDE * stature_m / speed
     floor_m = smooth_path(times, centres_m, _PATH_LAG * cycle)[0]
     velocity = smooth_path(times, centres_m, _HEADING_LAG * cycle)[1]
-    moving = np.hypot(*velocity.T) >= min(0.25 * speed, np.hypot(*velocity.T).max())
+    moving = np.hypot(*velocity.T) >= min(_MOVING_SPEED_SHARE * speed, np.hypot(*velocity.T).max())
     heading = np.interp(times, times[moving], np.unwrap(np.arctan2(velocity[moving, 1], velocity[moving, 0])))
     ahead, leftwards = (np.column_stack([np.cos(angle), np.sin(angle)]) for angle in (heading, heading + np.pi / 2))
     reach_m = np.sqrt(_filled(times, shins.covariance_between(ahead, ahead)[:, None])[:, 0].clip(0))
@@ -104,8 +115,8 @@ def _filled(times: Floats, values: Floats) -> Floats:
 
 
 def _mid_stances(times: Floats, reach_m: Floats, moving: Flags, cycle: float, least_swing_m: float) -> Floats:
-    swing_m = float(np.ptp(np.quantile(reach_m[moving], [0.1, 0.9])))
-    depth_m = max(least_swing_m, 0.2 * swing_m)
+    swing_m = float(np.ptp(np.quantile(reach_m[moving], _SWING_QUANTILES)))
+    depth_m = max(least_swing_m, _LEAST_DIP_SHARE * swing_m)
     found = [
         _passing(times, reach_m, valley, cycle) if moving[valley] else _setting_off(times, reach_m, valley, depth_m)
         for valley in _valleys(reach_m, depth_m)
@@ -115,9 +126,9 @@ def _mid_stances(times: Floats, reach_m: Floats, moving: Flags, cycle: float, le
 
 def _passing(times: Floats, reach_m: Floats, valley: int, cycle: float) -> float:
     """The variance, unlike the deviation, is a parabola about the moment of passing."""
-    near = np.flatnonzero(np.abs(times - times[valley]) <= 0.07 * cycle)
+    near = np.flatnonzero(np.abs(times - times[valley]) <= _PARABOLA_CYCLES * cycle)
     near = np.union1d(near, np.arange(max(valley - 1, 0), min(valley + 2, len(times))))
-    if len(near) < 3 or np.diff(times[near]).max() > 0.3 * cycle:
+    if len(near) < 3 or np.diff(times[near]).max() > _LONGEST_GAP_CYCLES * cycle:
         return np.nan
     bend, slope, _ = np.polyfit((times[near] - times[valley]) / cycle, reach_m[near] ** 2, 2)
     time = times[valley] - slope / (2 * bend) * cycle if bend > 0 else times[valley]
@@ -129,7 +140,9 @@ def _setting_off(times: Floats, reach_m: Floats, valley: int, depth_m: float) ->
     apart = valley + np.argmax(reach_m[valley:] > reach_m[valley] + depth_m)
     if apart == valley:
         return np.nan
-    level_m = np.median(reach_m[valley:apart][reach_m[valley:apart] < reach_m[valley] + depth_m / 4]) + depth_m / 20
+    rising_m = reach_m[valley:apart]
+    standing_m = np.median(rising_m[rising_m < reach_m[valley] + _STANDING_SHARE * depth_m])
+    level_m = standing_m + _SETTING_OFF_SHARE * depth_m
     last = np.flatnonzero(reach_m[:apart] <= level_m)[-1]
     return float(np.interp(level_m, reach_m[last : last + 2], times[last : last + 2]))
 
@@ -144,7 +157,7 @@ def _valleys(values: Floats, depth: float) -> list[int]:
         elif not falling and value < values[highest] - depth:
             lowest, falling = index, True
         lowest, highest = index if value < values[lowest] else lowest, index if value > values[highest] else highest
-    floor = np.quantile(values, 0.3)
+    floor = np.quantile(values, _END_DIP_QUANTILE)
     return [
         valley
         for place, valley in enumerate([*valleys, lowest] if falling else valleys)
@@ -159,13 +172,14 @@ def _passing_feet(times: Floats, left_ahead: Floats, mid_stances: Floats) -> tup
     step = np.median(np.diff(mid_stances))
     phases = (times - mid_stances[:, None]) / step
     before, after = (np.where(np.abs(phases - side) < 0.5, np.sin(np.pi * phases) ** 2, 0) for side in (-0.5, 0.5))
-    rises = after @ left_ahead / (after.sum(axis=1) + 0.1) - before @ left_ahead / (before.sum(axis=1) + 0.1)
+    earlier, later = (window @ left_ahead / (window.sum(axis=1) + _PRIOR_FRAMES) for window in (before, after))
+    rises = later - earlier
     left_passes, agreements = np.arange(len(mid_stances)) % 2 == 0, []
     for first, stop in pairwise([0, *np.flatnonzero(~regular_steps(mid_stances)) + 1, len(mid_stances)]):
         votes = np.where(left_passes, rises, -rises)[first:stop]
         left_passes[first:stop] ^= votes.sum() < 0
         agreements.append(abs(votes.sum()))
-    return left_passes, bool(sum(agreements) > 0.6 * np.abs(rises).sum())
+    return left_passes, bool(sum(agreements) > _LEAST_AGREEMENT * np.abs(rises).sum())
 
 
 def _too_short(walk: HullWalk) -> InputError:

@@ -6,6 +6,7 @@ from gaitprint.core.arrays import Floats
 from gaitprint.core.keypoints import ANKLES, DEPTH, KNEES, SHOULDERS, X, Y
 from gaitprint.core.walk import Walk
 
+_LEAST_SWING_HEIGHTS = 1e-3  # A signal that is flat, such as a missing depth, stays so when it is scaled.
 _LEAST_FOUND = 0.8  # The share of the frames that must have the keypoints.
 # The shoulders' span in the picture, in heights, from where it begins to show which is which to where it is plain.
 _SHOULDER_SPANS = (0.06, 0.12)
@@ -29,7 +30,7 @@ def leading_leg(walk: Walk) -> tuple[Floats, float] | None:
     # A person who is taken to face the other way has all their sides swapped, shoulders too.
     swings = np.hstack([ankles[:, [Y, DEPTH]], knees[:, [Y, DEPTH]]]) * np.sign(shoulders[:, [X]])
     frontal = np.interp(np.median(np.abs(shoulders[:, X])), _SHOULDER_SPANS, (0, 1))
-    return swings / (swings.std(axis=0) + 1e-3), float(frontal)
+    return swings / (swings.std(axis=0) + _LEAST_SWING_HEIGHTS), float(frontal)
 
 
 def _gaps(walk: Walk, pair: list[int]) -> Floats | None:

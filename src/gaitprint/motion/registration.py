@@ -14,23 +14,30 @@ from gaitprint.motion.period import frame_interval, step_period
 
 ROWS, COLUMNS = 64, 48
 _STEP_HARMONICS = 2
+# More frames add time but no precision. A longer walk is thinned first, and then cut.
 _MOST_FRAMES, _ENOUGH_FRAMES_A_STEP = 400, 15
 # The working canvas. Places are in heights of the walker: x forwards from the body, y down from the head's top.
-_CELLS = 64
-_X, _Y = (np.arange(64) - 31.5) / _CELLS, (np.arange(80) - 7.5) / _CELLS
+_CELLS, _CELLS_ABOVE = 64, 8
+_X, _Y = (np.arange(64) - 31.5) / _CELLS, (np.arange(80) + 0.5 - _CELLS_ABOVE) / _CELLS
 _HEAD, _KNEES, _SHINS = (0, 0.13), (0.6, 0.85), (0.7, 0.95)
 # Down the body: its breadth from the front over its sweep from the side. Shoulders are broad, and legs swing far.
 _DEPTHS, _BREADTH_RATIOS = (0.1, 0.2, 0.45, 0.55, 0.7, 0.95), (0.9, 1.6, 1.6, 1.2, 0.7, 0.4)
-_MOST_OBLIQUE = np.radians(60)
+_MOST_OBLIQUE = np.radians(60)  # From further round, too little of the side shows to be restored.
 # The head bobs by about a hundredth of the height. Far more is a fault in the mask.
 _MOST_DIP = 0.02
+# The crown and the soles are where the body has half the width that it has between these depths. A picture shows this
+# share of the body's height beyond each.
+_UNDER_CROWN, _OVER_SOLES, _PICTURE_MARGIN = (0.02, 0.1), (0.8, 0.95), 0.02
+# A frame keeps its weight up to so many times a clean frame's squared misfit, and then loses it by this power. The
+# quantile is a clean frame's even if half are spoilt, and no mask fits better than to one cell.
+_CLEAN_QUANTILE, _CLEAN_MISFITS, _WEIGHT_POWER, _LEAST_MISFIT = 0.4, 1.5, 3, 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class RegisteredFrames:
     """`cells` (frames, rows, columns) show a walker who faces right, with room to spare all round.
 
-    `steps` is each frame's phase, a whole number where the feet are furthest apart. `weights` is its weight, up to 1.
+    `steps` is each frame's phase, a whole number where the feet are furthest apart. `weights` are up to 1.
     `obliquity` is the angle in radians between the view and a side view.
     """
 
@@ -62,9 +69,8 @@ def register_frames(walk: Walk, *, weighted: bool = True, period: float | None =
     clock = (walk.times - walk.times[0]) / period
     smoothed = smooth_boxes(walk, clock)
     height = smoothed.height
-    window = Window(
-        smoothed.column, smoothed.top - height / 8, direction * height, 1.25 * height, np.zeros_like(height)
-    )
+    top = smoothed.top - height * (_CELLS_ABOVE / _CELLS)
+    window = Window(smoothed.column, top, direction * height, len(_Y) / _CELLS * height, np.zeros_like(height))
     cells = resample(walk.silhouettes, window, (len(_X), len(_Y)))
     dip = np.clip((walk.silhouettes.boxes[:, 1] - smoothed.top) / height, -_MOST_DIP, _MOST_DIP)
     steps, weights = _phases_and_weights(cells, dip, clock, rounds=2 if weighted else 0)
@@ -81,14 +87,14 @@ def _phases_and_weights(registered: Floats, dip: Floats, clock: Floats, *, round
     for _ in range(rounds):
         design = waves(locked_steps(clock, spread, weights), _STEP_HARMONICS)
         misses = cells - design @ (wave_fitter(design, weights) @ cells)
-        misfit = np.einsum("ij,ij->i", misses, misses) + 1.0
-        weights = np.minimum(1, 1.5 * np.quantile(misfit, 0.4) / misfit) ** 3
+        misfit = np.einsum("ij,ij->i", misses, misses) + _LEAST_MISFIT
+        weights = np.minimum(1, _CLEAN_MISFITS * np.quantile(misfit, _CLEAN_QUANTILE) / misfit) ** _WEIGHT_POWER
     return locked_steps(clock, spread, weights), weights
 
 
 def _sources(mean: Floats, *, upright: bool, obliquity: float) -> tuple[Floats, Floats]:
-    top, bottom = _end(mean.sum(axis=1), _Y, (0.02, 0.1)), _end(mean.sum(axis=1)[::-1], _Y[::-1], (0.8, 0.95))
-    depths = (np.arange(ROWS) + 0.5) / ROWS * 1.04 - 0.02
+    top, bottom = _end(mean.sum(axis=1), _Y, _UNDER_CROWN), _end(mean.sum(axis=1)[::-1], _Y[::-1], _OVER_SOLES)
+    depths = (np.arange(ROWS) + 0.5) / ROWS * (1 + 2 * _PICTURE_MARGIN) - _PICTURE_MARGIN
     y = top + depths * (bottom - top)
     # No bag or coat reaches the head or the knees. The line through both also takes out a camera's roll.
     head, knees = (_middle(mean, part) if upright else 0 for part in (_HEAD, _KNEES))

@@ -16,7 +16,8 @@ FOCAL_LENGTH_FRAMES = 1.2
 """An ordinary lens, in the frame's longer side. One that is wrong by a quarter moves a 45 degree view by 7 degrees."""
 UNKNOWN_VIEW = np.full(2, np.nan)
 
-_LEAST_TRAVEL_HEIGHTS = 0.6
+_LEAST_TRAVEL_HEIGHTS = 0.6  # A step and a half. A shorter path shows no direction.
+_LEAST_AHEAD = 0.1  # It keeps a ray in front of a camera that is tried at a very wrong tilt.
 # The middle of a walker who is some metres away, from the height at which a phone is held.
 _EYE_LEVEL_DEG = 6.0
 _COLUMNS, _PLACES, _MOST_FRAMES = 24, 8, 400
@@ -46,7 +47,7 @@ def _from_travel(walk: Walk) -> Floats:
     except InputError:
         return UNKNOWN_VIEW
     right, down, ahead = (_LEVELLINGS.reshape(-1, 3) @ rays).reshape(-1, 3, 2, _PLACES).swapaxes(0, 1)
-    right, down = right / np.maximum(ahead, 0.1), down / np.maximum(ahead, 0.1)
+    right, down = right / np.maximum(ahead, _LEAST_AHEAD), down / np.maximum(ahead, _LEAST_AHEAD)
     # Through a level camera, neither the walker's lean nor their drop below the horizon, in heights, ever changes.
     heights = np.maximum(down[:, 1] - down[:, 0], 1e-6)
     leans, drops = (right[:, 1] - right[:, 0]) / heights, down.mean(axis=1) / heights

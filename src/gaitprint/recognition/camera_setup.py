@@ -22,6 +22,8 @@ from gaitprint.recognition.conditions import Conditions, usual
 
 _SIZE_STEP, _DISTANCE_STEP, _HEADING_STEP_RAD = 1.4, 1.4, math.pi / 6
 _FEWEST_FRAMES = 8
+_JITTER_FRAMES = 0.25  # A frame that is stamped this much early still belongs to its own tick.
+_MIDDLE_HEIGHT_M = 0.9  # Of a walker: where a camera is aimed.
 
 Replay = Callable[[HullWalk], tuple[Hulls, Floats]]
 """What to draw in place of a walk's own hulls, as `Replays.replayed` gives it."""
@@ -79,7 +81,7 @@ class CameraSetup:
     def imitated(self, walk: AnyWalk, replay: Replay | None = None) -> AnyWalk:
         """At no higher a rate or size than the clip's; a 3D walk is rendered through its camera."""
         if walk.timed and self.fps:
-            ticks = np.floor((walk.times - walk.times[0]) * self.fps + 0.25)
+            ticks = np.floor((walk.times - walk.times[0]) * self.fps + _JITTER_FRAMES)
             walk = walk.take(np.unique(ticks, return_index=True)[1])
         if isinstance(walk, HullWalk):
             return self.placement.filmed(walk, replay) if self.placement else walk
@@ -91,7 +93,7 @@ def _plain_twin(camera: Camera, distance_m: float) -> Camera:
     """Each clip's estimate of one camera differs a little, which is not worth trials of its own."""
     focal_px, height_m = (_rounded(value, _SIZE_STEP) for value in (camera.matrix[1, 1], camera.centre_m[2]))
     twin = Camera.looking_at(
-        camera.name, camera.size, focal_px, centre_m=(0, 0, height_m), target_m=(0, distance_m, 0.9)
+        camera.name, camera.size, focal_px, centre_m=(0, 0, height_m), target_m=(0, distance_m, _MIDDLE_HEIGHT_M)
     )
     return replace(twin, to_scale=False)
 

@@ -15,6 +15,7 @@ _MOST_WHOLE_PASSES, _NEAREST = 128, 3
 _SMOOTHED_FRAMES = 12
 # People's own proportions differ by this share of the height.
 _LEAST_SHARE = 0.05
+_LEAST_WIDTH = 0.05  # Added to each row, as a share of the mean one, so that nearly empty rows count for little.
 # (shares, ROWS, ROWS): each stretches what is left of a profile to the full height.
 _ROW_PLACES = np.arange(ROWS) + 0.5
 _STRETCHES = np.maximum(1 - np.abs(np.maximum(np.outer(1 - _SHARES, _ROW_PLACES), 0.5)[..., None] - _ROW_PLACES), 0)
@@ -56,7 +57,7 @@ def with_legs_hidden(walk: Walk, share: float) -> Walk:
 
 def _shape(profiles: Floats) -> Floats:
     """A factor that is common to all rows is one of stride or view, and is taken out."""
-    logarithms = np.log(profiles + 0.05 * profiles.mean(axis=-1, keepdims=True) + 1e-6)[..., 1:-1]
+    logarithms = np.log(profiles + _LEAST_WIDTH * profiles.mean(axis=-1, keepdims=True) + 1e-6)[..., 1:-1]
     return np.asarray(logarithms - logarithms.mean(axis=-1, keepdims=True))
 
 

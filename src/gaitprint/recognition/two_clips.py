@@ -9,7 +9,7 @@ import numpy as np
 from gaitprint.core.errors import InputError
 from gaitprint.core.notices import Notice
 from gaitprint.core.reading import ReadOptions
-from gaitprint.core.walk import AnyWalk, Walk
+from gaitprint.core.walk import AnyWalk, Walk, overlap_in_time
 from gaitprint.matching.registry import method_name
 from gaitprint.motion.side_view import side_view
 from gaitprint.recognition.cohort import without_walker
@@ -147,7 +147,7 @@ def _why_no_question(known: Sequence[AnyWalk], questioned: Sequence[AnyWalk]) ->
         return "the two clips look like copies of one recording, so their likeness is no evidence"
     for one, other in product(known, questioned):
         same_file = one.origin.sha256 == other.origin.sha256 != ""
-        if same_file and one.times[0] <= other.times[-1] and other.times[0] <= one.times[-1]:
+        if same_file and overlap_in_time(one, other):
             return "the two passes are from the same moment of one recording, so they are one walk or two people"
     return ""
 

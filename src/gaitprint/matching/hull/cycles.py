@@ -10,6 +10,7 @@ from gaitprint.core.arrays import Arrays, Floats, Integers
 from gaitprint.motion.gait import Gait
 
 _KEY_PHASES = (0, 0.5, 1)
+_LEAST_STEP_M = 0.01  # It gives a step on the spot a logarithm.
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ class Cycle:
     def irregularity(self) -> float:
         """How unlike plain walking it is: the turn in radians, plus the changes of step time and length."""
         lengths_m = np.linalg.norm(np.diff(self.key_floor_m, axis=0), axis=1)
-        uneven = np.ptp(np.log([np.diff(self.gait.mid_stance_times), lengths_m + 0.01]), axis=1).sum()
+        uneven = np.ptp(np.log([np.diff(self.gait.mid_stance_times), lengths_m + _LEAST_STEP_M]), axis=1).sum()
         return float(np.ptp(self.gait.heading_rad[self.frames]) + uneven)
 
     def half_shifts(self, other: "Cycle") -> tuple[float, ...]:
