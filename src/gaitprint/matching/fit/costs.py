@@ -14,24 +14,10 @@ from gaitprint.matching.fit.template import PIVOT_M
 _MASK_NOISE_CM2 = 0.25
 # Enough people for two of them to fit wherever anyone can.
 _CLOSEST_PEOPLE = 4
-# About 30 cm of outline. A weight for each single point would favour those at which the first candidates were lucky.
+# About 30 cm of outline. A weight for each single point would favour those at which the first leaders were lucky.
 _WEIGHED_TOGETHER_POINTS = 9
 # Errors last from frame to frame and along the outline, so this many points weigh as one measurement.
 _POINTS_PER_MEASUREMENT = 60
-# What a frame's pose is usually still off by: its place, lean (0.02 rad over a metre), heading and phase.
-_PLACE_ERROR_CM, _LEAN_ERROR_CM_A_M, _HEADING_ERROR_RAD, _PHASE_ERROR = 3, 2, 0.12, 0.7
-# An outline's usual error by height on the standard body: legs repeat less well than the trunk.
-_NOISE_HEIGHTS_M, _NOISE_CM = (0, 0.6, 1.1), (2.5, 1.8, 1)
-# How much fatter or thinner than a mask a hull usually is: in each of several ways, and so many times that all round.
-_FATNESS_CM, _ALL_ROUND_TIMES = 0.4, 1.5
-# Two of those ways grow from the waist up to the crown, and from the hips down.
-_WAIST_M, _WAIST_TO_CROWN_M, _HIPS_M = 0.95, 0.75, 0.9
-# The differences between a person's own walks add this many times their variance to a point's. A new walk may also
-# differ along them as a whole, by so many of their deviations.
-_WITHIN_PERSON_VARIANCES, _WITHIN_PERSON_DEVIATIONS = 1.3, 3
-# Errors of stature are a mixture, as (share, standard deviation in metres) of good calibrations and of rough ones.
-_STATURE_ERRORS = ((0.7, 0.018), (0.3, 0.08))
-_LEAST_LOG_DENSITY = -3  # Far out the penalty levels off, so that a wrong floor can't overrule the shape.
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +46,8 @@ class Scale:
         across = np.cross(alignment.sight, [0, 0, 1])[..., None]
         sideways, upwards, centimetres = (normals @ across)[..., 0], normals[..., 2], 100 * pixel_m
         rolling = sideways * places_m[..., 2] - upwards * (places_m @ across)[..., 0]
-        slopes = [_PLACE_ERROR_CM * sideways, _PLACE_ERROR_CM * upwards, (normals * places_m).sum(axis=2)]
-        slopes += [_LEAN_ERROR_CM_A_M * rolling, _HEADING_ERROR_RAD * turn_slopes_px * centimetres]
-        slopes += [_PHASE_ERROR * phase_slopes_px * centimetres]
+        slopes = [3 * sideways, 3 * upwards, (normals * places_m).sum(axis=2), 2 * rolling]
+        slopes += [0.12 * turn_slopes_px * centimetres, 0.7 * phase_slopes_px * centimetres]
         forwards, heights_m = alignment.poses()[..., 0], places_m[..., 2] + PIVOT_M
         return cls(heights_m, centimetres.astype(np.float32), normals, forwards, np.dstack(slopes).astype(np.float32))
 
@@ -74,17 +59,15 @@ class Scale:
     def without_pose(self, offsets_cm: Floats, weights: Floats | None = None) -> Floats:
         """`weights` (frames, points) are inverse variances; by default legs count for less than the trunk."""
         if weights is None:
-            weights = (np.interp(self.heights_m, _NOISE_HEIGHTS_M, _NOISE_CM) ** -2 / 2).astype(np.float32)
+            weights = (np.interp(self.heights_m, [0, 0.6, 1.1], [2.5, 1.8, 1]) ** -2 / 2).astype(np.float32)
         return _without(self.pose_slopes, offsets_cm, weights, 2)
 
     def fatness_slopes(self) -> Floats:
         """(frames, points, 5): the usual ways in which a hull is fatter or thinner than a mask of the same body."""
         ahead, upwards = (self.normals @ self.forwards[..., None])[..., 0], self.normals[..., 2]
         deep_not_wide = 2 * ahead**2 + upwards**2 - 1
-        upper = np.clip((self.heights_m - _WAIST_M) / _WAIST_TO_CROWN_M, 0, 1)
-        lower = np.clip(1 - self.heights_m / _HIPS_M, 0, 1)
-        ways = [np.full_like(upper, _ALL_ROUND_TIMES), deep_not_wide, upwards**2, upper, lower]
-        return _FATNESS_CM * np.stack(ways, 2, dtype=np.float32)
+        upper, lower = np.clip((self.heights_m - 0.95) / 0.75, 0, 1), np.clip(1 - self.heights_m / 0.9, 0, 1)
+        return 0.4 * np.stack([np.full_like(upper, 1.5), deep_not_wide, upwards**2, upper, lower], 2, dtype=np.float32)
 
 
 def quick_costs(scale: Scale, offsets_px: Floats) -> Floats:
@@ -104,13 +87,13 @@ def point_costs(scale: Scale, offsets_px: Floats, owners: Integers, *, reweight:
     weights, lasting = np.full(scale.heights_m.shape, 0.5, np.float32), [np.zeros_like(people[..., :1])]
     if reweight:
         spare_walks = max(len(owners) - people.shape[2], 1)
-        within_person = scale.without_pose(walks - people[..., owners]) / np.float32(np.sqrt(spare_walks))
-        variances = _MASK_NOISE_CM2 + _WITHIN_PERSON_VARIANCES * (within_person**2).sum(axis=2)
+        habits = scale.without_pose(walks - people[..., owners]) / np.float32(np.sqrt(spare_walks))
+        variances = _MASK_NOISE_CM2 + 1.3 * (habits**2).sum(axis=2)
         rest = scale.without_pose(people)
         closest = np.argsort(_costs(rest, 1 / variances[..., None]).mean(axis=(0, 1)))[:_CLOSEST_PEOPLE]
         least = np.sort(rest[..., closest] ** 2, axis=2)[..., :2].mean(axis=2)
         weights = 1 / (variances + cv2.blur(least, (_WEIGHED_TOGETHER_POINTS, 1)))
-        lasting.append(_WITHIN_PERSON_DEVIATIONS * within_person)
+        lasting.append(3 * habits)
     if fatness:
         lasting.append(scale.without_pose(scale.fatness_slopes(), weights))
     rest, slopes = scale.without_pose(people, weights), np.dstack(lasting)
@@ -122,9 +105,9 @@ def point_costs(scale: Scale, offsets_px: Floats, owners: Integers, *, reweight:
 
 def stature_evidence(errors_m: Floats) -> Floats:
     """The log likelihood of errors of stature, at most 0. Calibrations are good, or now and then rough."""
-    good, rough = (np.log(share / sd_m) - (errors_m / sd_m) ** 2 / 2 for share, sd_m in _STATURE_ERRORS)
-    peak = sum(share / sd_m for share, sd_m in _STATURE_ERRORS) + np.exp(_LEAST_LOG_DENSITY)
-    return np.asarray(np.logaddexp(np.logaddexp(good, rough), _LEAST_LOG_DENSITY) - np.log(peak))
+    good, rough = (np.log(share / sd_m) - (errors_m / sd_m) ** 2 / 2 for share, sd_m in ((0.7, 0.018), (0.3, 0.08)))
+    # Far out the penalty levels off, so that a wrong floor can't overrule the shape.
+    return np.asarray(np.logaddexp(np.logaddexp(good, rough), -3) - np.log(0.7 / 0.018 + 0.3 / 0.08 + np.exp(-3)))
 
 
 def _costs(offsets_cm: Floats, weights: Floats | np.float32) -> Floats:

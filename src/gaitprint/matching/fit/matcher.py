@@ -34,11 +34,9 @@ Step = Literal["own-pose", "trust", "fatness", "stature", "camera"]
 
 # Lower edges, on the standard body.
 _REGIONS_M = {"head": 1.45, "shoulders and chest": 1.15, "waist and hips": 0.8, "thighs": 0.48, "shins and feet": -9.0}
-_MOST_WALKS_EACH = 4  # Of one person. Each costs a rendering of every frame.
-_STATURE_WEIGHT = 0.05  # From stature's log likelihood to the scale of the outlines' mean cost.
-# So many from all down the quick ranking get a full score, by which the others' quick scores are rescaled. Those are
-# held below this quantile of the full ones, so that no one ranks high without a full fit.
-_RESCALING_PEOPLE, _HIGHEST_PREDICTED_QUANTILE = 8, 0.75
+_MOST_WALKS_EACH = 4
+_STATURE_WEIGHT = 0.05
+_YARDSTICKS = 8
 _AVERAGED_PEOPLE = 8
 _PEOPLE_A_JOB = 100
 _ESTIMATED = "camera_is_estimated"
@@ -59,7 +57,7 @@ class HullFit(CameraMatcher):
     """
 
     frames: int = Field(30, ge=8, le=300)
-    shortlist: int = Field(48, ge=2 * _RESCALING_PEOPLE)
+    shortlist: int = Field(48, ge=2 * _YARDSTICKS)
     without: tuple[Step, ...] = ()
 
     needs_three_mid_stances = False
@@ -192,7 +190,7 @@ class FitScorer:
     def _shared_pose(
         self, walk: Walk, gait: Gait, sample: list[Template]
     ) -> tuple[Alignment, Alignment, list[Template]]:
-        """The initial alignment, the one that suits the most similar walks, and those walks."""
+        """The first stances, those that suit the nearest likenesses, and these."""
         start = initial_alignment(walk, gait, self.options.frames)
         return start, *fit_alignment(start, sample, foot_is_given=walk.corrections.left_foot_passes_first is not None)
 
@@ -216,16 +214,13 @@ class FitScorer:
 
     def _shortlist(self, quick_scores: Floats, including: int | None) -> list[int]:
         """The best, and a few from all down the ranking by which to put the rest on the same scale."""
-        ranking, best = (
-            np.argsort(-quick_scores),
-            max(self.options.shortlist, len(self.people) // 10) - _RESCALING_PEOPLE,
-        )
-        for_rescaling = ranking[np.linspace(best, len(ranking) - 1, _RESCALING_PEOPLE).astype(int)]
-        return sorted({*ranking[:best].tolist(), *for_rescaling.tolist(), *([] if including is None else [including])})
+        ranking, best = np.argsort(-quick_scores), max(self.options.shortlist, len(self.people) // 10) - _YARDSTICKS
+        yardsticks = ranking[np.linspace(best, len(ranking) - 1, _YARDSTICKS).astype(int)]
+        return sorted({*ranking[:best].tolist(), *yardsticks.tolist(), *([] if including is None else [including])})
 
 
 def _posed(refiner: Refiner | None, alignment: Alignment, walks: list[Template]) -> tuple[Alignment, Floats]:
-    """A person's own alignment, and the offsets of their walks in it."""
+    """A person's own stances, and the offsets of their walks in them."""
     if refiner:
         alignment = refiner.refined(refiner.refined(alignment, walks[:1], 1), walks[-1:], 1)
     return alignment, alignment.offsets_px(walks)
@@ -234,6 +229,6 @@ def _posed(refiner: Refiner | None, alignment: Alignment, walks: list[Template])
 def _merged(quick_scores: Floats, chosen: list[int], full_scores: Floats) -> Floats:
     """Full scores where there are any; for the others, what their quick scores predict, but never a high rank."""
     predicted = np.polyval(np.polyfit(quick_scores[chosen], full_scores, 1), quick_scores)
-    scores = np.minimum(predicted, np.quantile(full_scores, _HIGHEST_PREDICTED_QUANTILE))
+    scores = np.minimum(predicted, np.quantile(full_scores, 0.75))
     scores[chosen] = full_scores
     return np.asarray(scores)

@@ -14,17 +14,11 @@ from gaitprint.core.runs import Runs, Silhouettes, fill_mask
 from gaitprint.geometry.projection import project_runs
 from gaitprint.matching.fit.template import Template
 
-POINTS = 160  # On each outline: about 3 cm apart.
-_BODY_PX = 150  # The walker's length in a window, so that a pixel is about a voxel.
-REACH_PX = 8  # Edges that lie further apart are of different limbs.
-_MARGIN_PX = REACH_PX + 3
-# Carving can't open a narrow gap, as beside an arm, so a hull that fills one is out by only this share of its width.
+POINTS = 160
+REACH_PX = 8
+_BODY_PX = 150
 _GAP_SHARE = 0.25
-# Blurs, as standard deviations in the window: against aliasing when a mask is shrunk, for the edge's place, and a wider
-# one for its direction, as ragged edges turn much more than they move.
-_SHRINK_BLUR_PX, _PLACE_BLUR_PX, _DIRECTION_BLUR_PX = 0.4, 0.7, 1.6
-# A border pixel is moved out to where the cover is a half. These bound that move where the cover hardly falls.
-_LEAST_FALL_A_PX, _FURTHEST_MOVE_PX = 0.1, 1.2
+_MARGIN_PX = REACH_PX + 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +65,7 @@ class Outlines:
         hulls, posed = template.posed(poses, phases)
         shapes = (template.hulls.runs, template.hulls.starts, hulls, template.hulls.voxel_m)
         _measure(offsets, shapes, posed, self.camera.packed, (self.windows, self.points, self.normals))
+        # Carving can't open a narrow gap, as beside an arm, so a hull that fills one is only a little out.
         return np.asarray(np.minimum(offsets, self.rooms_px))
 
     def _rays_through(self, window_pixels: Floats) -> Floats:
@@ -83,11 +78,11 @@ def _trace(silhouettes: Silhouettes, index: int) -> tuple[Floats, Floats, Floats
     inside = cover > cover.max() / 2
     border = np.concatenate(cv2.findContours(inside.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0])[:, 0]
     pixels = border[np.arange(POINTS) * len(border) // POINTS]
-    inwards = _slopes(np.asarray(cv2.GaussianBlur(cover, (0, 0), _DIRECTION_BLUR_PX)), pixels) + 1e-9
+    # Directions come from a wider blur than places do, as ragged edges turn much more than they move.
+    inwards = _slopes(np.asarray(cv2.GaussianBlur(cover, (0, 0), 1.6)), pixels) + 1e-9
     normals = -inwards / np.linalg.norm(inwards, axis=1, keepdims=True)
-    fall = np.maximum(-(_slopes(cover, pixels) * normals).sum(axis=1), _LEAST_FALL_A_PX)
-    moves_px = (cover[pixels[:, 1], pixels[:, 0]] - 0.5) / fall
-    points = pixels + normals * moves_px.clip(0, _FURTHEST_MOVE_PX)[:, None]
+    fall = np.maximum(-(_slopes(cover, pixels) * normals).sum(axis=1), 0.1)
+    points = pixels + normals * ((cover[pixels[:, 1], pixels[:, 0]] - 0.5) / fall).clip(0, 1.2)[:, None]
     walked_px = np.arange(2, 2 * REACH_PX)
     columns, rows = np.rint(points + walked_px[:, None, None] * normals).astype(int).T
     blocked = np.pad(inside, REACH_PX)[rows + REACH_PX, columns + REACH_PX]
@@ -101,11 +96,11 @@ def _windowed(silhouettes: Silhouettes, index: int) -> tuple[Floats, Floats]:
     scale = _BODY_PX / max(mask.shape)
     width, height = (int(side * scale) + 2 * _MARGIN_PX for side in mask.shape[::-1])
     if scale < 1:
-        mask = np.asarray(cv2.GaussianBlur(mask, (0, 0), _SHRINK_BLUR_PX / scale, borderType=cv2.BORDER_CONSTANT))
+        mask = np.asarray(cv2.GaussianBlur(mask, (0, 0), 0.4 / scale, borderType=cv2.BORDER_CONSTANT))
     shift = _MARGIN_PX + 0.5 * scale - 0.5
     zoomed = cv2.warpAffine(mask, np.array([[scale, 0, shift], [0, scale, shift]]), (width, height))
     window = np.array([*(silhouettes.boxes[index, :2] - _MARGIN_PX / scale), scale, width, height])
-    return window, np.asarray(cv2.GaussianBlur(zoomed, (0, 0), _PLACE_BLUR_PX))
+    return window, np.asarray(cv2.GaussianBlur(zoomed, (0, 0), 0.7))
 
 
 def _slopes(picture: Floats, pixels: Integers) -> Floats:

@@ -17,25 +17,8 @@ from gaitprint.matching.fit.outlines import Outlines
 from gaitprint.matching.fit.template import PHASES, PIVOT_M, STATURE_M, Template, phases_at, usual_step
 from gaitprint.motion.gait import Gait
 
+_TURN_RAD = np.radians(14)
 _UNKNOWNS = 5  # x, y, z, heading, roll
-_MOVING_SPEED_SHARE = 0.45  # Of the usual speed. Slower frames show starting or stopping, which no template has.
-# A phase that slips against its neighbour's costs this much for each squared index, over a slack that grows with the
-# steps between the two frames.
-_SLIP_COST_PX, _SLIP_SLACK, _SLIP_SLACK_A_STEP = 0.02, 0.3, 4
-
-# The measurements. Neighbouring points share their errors, so each counts for much less than one; legs for least.
-_WEIGHT_HEIGHTS_M, _POINT_WEIGHTS = (-0.4, 0.1), (0.03, 0.1)
-_SATURATION_PX = 5  # Larger offsets are a bag or another limb, and gradient no harder.
-_SLOPE_SHARE = 0.65  # As offsets saturate, the true slope is gentler than the geometry says.
-_TURN_RAD = np.radians(14)  # A turn that moves the outline by whole pixels, for the slope of the heading.
-
-# The priors, as standard deviations: of the path's acceleration, and of the drift in a step and the size of the
-# height, the change of heading and the roll.
-_ACCELERATION_M_A_STEP2 = 0.6
-_HEIGHT_DRIFT_M, _HEIGHT_SPREAD_M = 0.1, 0.05
-_HEADING_DRIFT_RAD, _HEADING_SPREAD_RAD = 0.15, 0.4
-_ROLL_DRIFT_RAD, _ROLL_SPREAD_RAD = 0.05, 0.15
-_DAMPING, _LARGEST_TURN_RAD = 1e-2, 0.3  # They keep one step within the reach of the linearisation.
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +105,7 @@ def initial_alignment(walk: Walk, gait: Gait, most_frames: int) -> Alignment:
     assert walk.camera
     period = usual_step(gait)
     moves_m = np.linalg.norm(gait.floor_at(walk.times + period / 4) - gait.floor_at(walk.times - period / 4), axis=1)
-    moving = np.flatnonzero(moves_m >= _MOVING_SPEED_SHARE * np.median(moves_m))
+    moving = np.flatnonzero(moves_m >= 0.45 * np.median(moves_m))
     chosen = walk.take(moving[np.unique(np.linspace(0, len(moving) - 1, most_frames).round().astype(int))])
     standing_m = np.column_stack(
         [gait.floor_at(chosen.times), np.full(len(chosen), PIVOT_M * gait.stature_m / STATURE_M)]
@@ -161,7 +144,7 @@ def with_phases(alignment: Alignment, templates: Sequence[Template], shifts: Int
     slips = (shifts[:, None] - shifts + PHASES // 2) % PHASES - PHASES // 2
     total, sources = costs[0], []
     for frame, steps in enumerate(np.diff(alignment.steps), 1):
-        arrivals = total + _SLIP_COST_PX * slips**2 / (_SLIP_SLACK + _SLIP_SLACK_A_STEP * steps)
+        arrivals = total + 0.02 * slips**2 / (0.3 + 4 * steps)
         sources.append(arrivals.argmin(axis=1))
         total = arrivals.min(axis=1) + costs[frame]
     path = [total.argmin()]
@@ -186,38 +169,41 @@ class Refiner:
         rolling = (np.cross(alignment.sight[:, None], places_m) * normals).sum(axis=2)
         turn_slopes = alignment.turn_slopes(templates)
         slopes = np.dstack([normals / pixel_m[..., None], turn_slopes, rolling / pixel_m])
-        weights = np.interp(places_m[..., 2], _WEIGHT_HEIGHTS_M, _POINT_WEIGHTS)
+        # Neighbouring points share their errors, so each counts for much less than one measurement; legs for least.
+        weights = np.interp(places_m[..., 2], [-0.4, 0.1], [0.03, 0.1])
         weighted = (slopes * weights[..., None]).transpose(0, 2, 1)
         count, each = len(alignment.steps), np.eye(len(alignment.steps))
         bending, drifting = _roughness(alignment.steps, 2), _roughness(alignment.steps, 1)
         precisions = np.array(
             [
-                bending / _ACCELERATION_M_A_STEP2**2,
-                bending / _ACCELERATION_M_A_STEP2**2,
-                drifting / _HEIGHT_DRIFT_M**2 + (each - 1 / count) / _HEIGHT_SPREAD_M**2,
-                drifting / _HEADING_DRIFT_RAD**2 + each / _HEADING_SPREAD_RAD**2,
-                drifting / _ROLL_DRIFT_RAD**2 + each / _ROLL_SPREAD_RAD**2,
+                bending / 0.6**2,
+                bending / 0.6**2,
+                drifting / 0.1**2 + (each - 1 / count) / 0.05**2,
+                drifting / 0.15**2 + each / 0.4**2,
+                drifting / 0.05**2 + each / 0.15**2,
             ]
         )
         system = np.zeros((_UNKNOWNS, count, _UNKNOWNS, count))
-        system[:, np.arange(count), :, np.arange(count)] = _SLOPE_SHARE * weighted @ slopes
-        system[np.arange(_UNKNOWNS), :, np.arange(_UNKNOWNS)] += precisions + _DAMPING * each
+        # Offsets saturate, so the true slope is gentler than the geometry says.
+        system[:, np.arange(count), :, np.arange(count)] = 0.65 * weighted @ slopes
+        system[np.arange(_UNKNOWNS), :, np.arange(_UNKNOWNS)] += precisions + 1e-2 * each
         return cls(start, turn_slopes, weighted, precisions, np.linalg.inv(system.reshape(_UNKNOWNS * count, -1)))
 
     def refined(self, alignment: Alignment, templates: Sequence[Template], rounds: int) -> Alignment:
         """Moved towards the mean of the templates."""
         for _ in range(rounds):
-            offsets_px = _SATURATION_PX * np.tanh(alignment.offsets_px(templates).mean(axis=0) / _SATURATION_PX)
+            offsets_px = 5 * np.tanh(alignment.offsets_px(templates).mean(axis=0) / 5)
             state = np.vstack(
                 [alignment.pivots_m.T, alignment.heading_rad - self.start.heading_rad, alignment.roll_rad]
             )
-            from_priors = (self.precisions @ state[..., None])[..., 0]
-            gradient = (self.weighted_slopes @ offsets_px[..., None])[..., 0].T + from_priors
-            change = -(self.inverse @ gradient.ravel()).reshape(gradient.shape)
+            pull = (self.weighted_slopes @ offsets_px[..., None])[..., 0].T + (self.precisions @ state[..., None])[
+                ..., 0
+            ]
+            change = -(self.inverse @ pull.ravel()).reshape(pull.shape)
             alignment = replace(
                 alignment,
                 pivots_m=alignment.pivots_m + change[:3].T,
-                heading_rad=alignment.heading_rad + change[3].clip(-_LARGEST_TURN_RAD, _LARGEST_TURN_RAD),
+                heading_rad=alignment.heading_rad + change[3].clip(-0.3, 0.3),
                 roll_rad=alignment.roll_rad + change[4],
             )
         return alignment
