@@ -17,10 +17,11 @@ LEAST_COVERAGE = 0.6
 _FEWEST_CAMERAS, _PLENTY_OF_CAMERAS = 3, 8
 # The coverage that a camera costs the others.
 _HARM, _SLIGHT_HARM = 0.025, 0.003
+# Outlines are astray above this share of the subject's size, and so many times the median camera's mismatch.
 _LEAST_MISMATCH, _MISMATCH_TIMES_USUAL = 0.01, 2.5
 # A camera that is left out must do so many times the harm of the median camera: less if its outlines are astray too.
 _HARM_TIMES_USUAL, _SLIGHT_HARM_TIMES_USUAL = 3, 1.3
-_BEYOND_DOUBT = 0.93
+_BEYOND_DOUBT = 0.93  # With so much coverage, no camera is suspected.
 
 
 def coverage(hull: Runs, voxel_m: float, camera: Camera, mask: Runs) -> float:

@@ -20,7 +20,7 @@ fisheye); and the rings that it spans.
 
 _RINGS, _SPARE_RINGS = 128, 12
 EDGES = _RINGS + 1
-_SAFETY = 1.02
+_SAFETY = 1.02  # A factor on bounds that come from samples, for what lies between them.
 _ONE, _TWO, _TINY, _NAN = np.float32(1), np.float32(2), np.float32(1e-12), np.float32(math.nan)
 
 

@@ -10,7 +10,7 @@ from gaitprint.core.runs import Hulls
 
 _SMOOTHING_ROUNDS = 6
 _STEP_IN, _STEP_OUT = 0.7, -0.6  # Shares of the way to the mean of the neighbours.
-_FURTHEST_MOVE_VOXELS = 0.45
+_FURTHEST_MOVE_VOXELS = 0.45  # Under a half, so that neighbouring corners can't cross.
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,14 +22,14 @@ _SAME_RATE = 0.05  # As a share. It covers 29.97 against 30 frames a second, and
 _SHARED_FRAMES, _OWN_INSTANT_FRAMES = 0.1, 0.75
 _MOVEMENT_QUANTILES = (0.1, 0.9)  # Not the extremes, which one bad mask would set.
 
-_SAME_INSTANT_FRAMES = 0.26
-_WIDEST_BRIDGE_FRAMES = 1.6
+_SAME_INSTANT_FRAMES = 0.26  # A frame so near an instant is used as it is.
+_WIDEST_BRIDGE_FRAMES = 1.6  # Two frames that lie closer have none missing between them.
 _SAMPLES, _FEWEST_SAMPLES = 64, 8
 # Shares of the subject's size. A steady mismatch is more often a calibration's than a clock's, so it counts less.
 _WORST_MISMATCH, _SLIGHTEST_GAIN = 0.1, 0.0005
 _SOUND_MISMATCH = _WORST_MISMATCH / 8  # Cameras that agree so well without a lag need no wider search.
 _STEADY_WEIGHT, _LEAST_MOVEMENT = 0.2, 0.1
-_CLEARLY_BETTER = 0.9
+_CLEARLY_BETTER = 0.9  # As a share of a mismatch: a smaller gain is noise.
 
 
 @dataclass(frozen=True, eq=False)

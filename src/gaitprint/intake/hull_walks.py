@@ -25,9 +25,9 @@ from gaitprint.segmentation.choice import segmenters_for
 from gaitprint.segmentation.given_masks import GivenMasks
 
 _FRAMES_A_JOB = 16
-_LEAST_VOLUME = 0.6
-_MOST_CROWDED = 0.2
-_LONGEST_GAP_S, _LONGEST_GAP_FRAMES = 1.0, 30
+_LEAST_VOLUME = 0.6  # As a share of the usual one. A smaller hull has lost part of the body.
+_MOST_CROWDED = 0.2  # The share of the frames that may show a second body, as a ghost now and then does.
+_LONGEST_GAP_S, _LONGEST_GAP_FRAMES = 1.0, 30  # A gap of about a whole cycle ends a pass.
 # About the volume of a foot: less is a scrap, whatever the subject's size.
 _SCRAP_VOXELS = 500
 # With good masks and a good calibration, hulls cover more of the masks than this.

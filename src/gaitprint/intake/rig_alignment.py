@@ -18,7 +18,7 @@ from gaitprint.intake.rig_footage import RigFootage, check_enough_cameras
 from gaitprint.segmentation.figures import figures_in
 
 _SAMPLES = 5
-_GOOD_COVERAGE = 0.85
+_GOOD_COVERAGE = 0.85  # Of the masks by the hulls. Less gets a warning.
 _WELL_SEEN_QUANTILE = 0.6  # Of the number of cameras that see the subject: samples come from the better frames.
 _SAME_RATE = 0.02  # As a share. A smaller difference, as of 29.97 from 30 frames a second, is not worth a note.
 

@@ -11,8 +11,8 @@ from gaitprint.geometry.cubes import REACH_VOXELS
 
 CONVERT = "correct the rig file with `gaitprint calibrate convert FILE --out NEW`"
 
-_PERSON_M = (0.6, 2.7)
-_FLOOR_TOLERANCE = (-0.15, 0.12)
+_PERSON_M = (0.6, 2.7)  # From a toddler to the tallest adult with a raised arm.
+_FLOOR_TOLERANCE = (-0.15, 0.12)  # How far the soles may lie below and above the floor, in the subject's heights.
 # Lost shoes lift a hull, and shadows deepen it, by up to about twice this; a wrong floor looks the same.
 _DOUBTFUL_SOLES_M = 0.05
 _LEAST_UPRIGHT = 0.7  # A walker's height over their longest extent, with room for a long step.

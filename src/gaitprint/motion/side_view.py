@@ -12,7 +12,7 @@ from gaitprint.motion.hull_gait import hull_gait
 
 PIXELS_PER_M = 100  # One pixel for a voxel of the default size.
 _SIZE, _TARGET_M = (240, 260), (0, 0, 1.1)  # Room for the tallest walker's longest step.
-_DISTANCE_M = 4.0
+_DISTANCE_M = 4.0  # Of the virtual camera: near enough for some perspective.
 _WIDEST_PX = 32_000  # Runs hold their columns in 16 bits.
 
 

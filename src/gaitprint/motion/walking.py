@@ -12,7 +12,7 @@ from gaitprint.motion.registration import register_frames
 
 # A walk that is refused is lost, and one that is badly segmented looks odd, so the network must be this sure.
 _LEAST_WALKING = 0.02
-_USUAL_STEP_S, _USUAL_STEP_FRAMES = 0.55, 14
+_USUAL_STEP_S, _USUAL_STEP_FRAMES = 0.55, 14  # 109 steps a minute; the same at 25 frames a second.
 
 # By the silhouettes, as a walk is copied whenever it is given a name or a camera.
 _predictions: WeakKeyDictionary[Silhouettes, tuple[tuple[object, ...], Prediction]] = WeakKeyDictionary()

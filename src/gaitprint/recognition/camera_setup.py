@@ -20,6 +20,7 @@ from gaitprint.motion.hull_gait import hull_gait
 from gaitprint.motion.self_calibration import with_camera
 from gaitprint.recognition.conditions import Conditions, usual
 
+# Set-ups are rounded to these factors and this angle, so that many clips share one set of trials.
 _SIZE_STEP, _DISTANCE_STEP, _HEADING_STEP_RAD = 1.4, 1.4, math.pi / 6
 _FEWEST_FRAMES = 8
 _JITTER_FRAMES = 0.25  # A frame that is stamped this much early still belongs to its own tick.

@@ -8,7 +8,7 @@ from gaitprint.recognition.conditions import loaded_regions
 from gaitprint.recognition.weight_of_evidence import WeightOfEvidence
 
 _LEAST_HEIGHT_PX, _LEAST_FPS = 60, 24
-_NOTABLE_SHARE_KEPT = 0.8
+_NOTABLE_SHARE_KEPT = 0.8  # A smaller discount is not worth a sentence.
 
 
 def outside_validation(evidence: WeightOfEvidence, *, gallery_is_reference: bool) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitprint.core.arrays import Floats
 
-_NOISE_VARIANCE = 0.002
+_NOISE_VARIANCE = 0.002  # Of one cell. Changes that vary less are not worth taking out.
 _CHANGE_DIRECTIONS, _GALLERY_DIRECTIONS = 64, 96
 # Cosines about the gallery's mean say little of walks near that mean, as all are in a small gallery. One more
 # coordinate, the same for every walk, turns them into distances there. Its square is this much a feature.

@@ -4,7 +4,7 @@ import numpy as np
 
 from gaitprint.core.camera import Camera
 
-USUAL_STATURE_M = 1.72
+USUAL_STATURE_M = 1.72  # An adult's, of either sex.
 WALKING_SHORTER = 0.992
 """At the top of a step, a walker has this share of their height."""
 FOCAL_SPREAD = 0.4
