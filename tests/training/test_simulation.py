@@ -7,7 +7,7 @@ import pytest
 from gaitprint.motion.harmonics import waves
 from training.batches import _change
 from training.curves import AT, measured_curves
-from training.filming import _draw
+from training.filming import draw_figure
 
 
 def test_curves_are_recovered_from_joints_whenever_the_stride_begins():
@@ -28,7 +28,7 @@ def test_triangles_cover_the_pixels_that_lie_inside_them():
     pictures, materials = np.zeros((1, 40, 40), np.uint8), np.arange(1, 7, dtype=np.uint8)
     bones, shares = np.zeros((18, 3), np.uint8), np.full((18, 3), 1 / 3, np.float32)
     triangles = np.arange(18, dtype=np.uint32).reshape(6, 3)
-    _draw(pictures, np.eye(3, 4, dtype=np.float32)[None, None], rest, bones, shares, triangles, materials)
+    draw_figure(pictures, np.eye(3, 4, dtype=np.float32)[None, None], rest, bones, shares, triangles, materials)
     inside = [
         [[cv2.pointPolygonTest(triangle, (float(x), float(y)), False) > 0 for x in range(40)] for y in range(40)]
         for triangle in corners
