@@ -64,9 +64,9 @@ def hull_gallery(signatures, size=2000):
     scorer = HullFit().fit(gallery, people)
     seconds = best_seconds(lambda: scorer([HullFit().probe_signature(walks[0].take(slice(None)))]), 2)
     megabytes, firsts = peak_megabytes(), scorer(list(map(HullFit().probe_signature, walks))).argmax(axis=1)
-    note = (
-        f"among near copies, the original came first for {np.sum(firsts == range(len(walks)))} of {len(walks)} probes"
-    )
+    originals, alike = (np.sum(first == range(len(walks))) for first in (firsts, firsts % len(walks)))
+    note = f"among near copies, the original came first for {originals} of {len(walks)} probes"
+    note += f", and it or a copy of it for {alike}"
     return Timing(
         f"`auto`: a probe against {size:,} people in 3D, one walk each", seconds, note=note, megabytes=megabytes
     )

@@ -34,12 +34,19 @@ Step = Literal["own-pose", "trust", "fatness", "stature", "camera"]
 
 # Lower edges, on the standard body.
 _REGIONS_M = {"head": 1.45, "shoulders and chest": 1.15, "waist and hips": 0.8, "thighs": 0.48, "shins and feet": -9.0}
+# Each walk costs a rendering, and more of them change a person's mean little.
 _MOST_WALKS_EACH = 4
+# The score that one nat of stature's evidence is worth. At twice this, a rough calibration overrules the shape.
 _STATURE_WEIGHT = 0.05
+# People from all down the ranking who get both scores: enough to fit a line through.
 _YARDSTICKS = 8
-_AVERAGED_PEOPLE = 8
+# The pose is first fitted to the likeliest of so many people, and in a large gallery to the average of so many.
+_SAMPLED_PEOPLE, _AVERAGED_PEOPLE = 64, 8
+# Someone who was not compared in full stays under this quantile of those who were.
+_HIGHEST_PREDICTED_QUANTILE = 0.75
 _PEOPLE_A_JOB = 100
 _ESTIMATED = "camera_is_estimated"
+# An estimated camera and the pose improve each other in turn.
 _CAMERA_ROUNDS = 2
 
 
@@ -157,7 +164,7 @@ class FitScorer:
     def _compare(self, probe: Signature, including: int | None) -> _Comparison:
         walk = walk_from_arrays(probe)
         assert isinstance(walk, Walk)
-        sample = [walks[-1] for walks in self.people[:: 1 + len(self.people) // 64]]
+        sample = [walks[-1] for walks in self.people[:: 1 + len(self.people) // _SAMPLED_PEOPLE]]
         start, shared, closest = self._shared_pose(walk, gait_from_arrays(probe), sample)
         for _ in range(_CAMERA_ROUNDS if _ESTIMATED in probe and "camera" not in self.options.without else 0):
             # A camera that can't place the walker is no improvement.
@@ -190,7 +197,7 @@ class FitScorer:
     def _shared_pose(
         self, walk: Walk, gait: Gait, sample: list[Template]
     ) -> tuple[Alignment, Alignment, list[Template]]:
-        """The first stances, those that suit the nearest likenesses, and these."""
+        """The first alignment, the one that suits the most similar walks, and those walks."""
         start = initial_alignment(walk, gait, self.options.frames)
         return start, *fit_alignment(start, sample, foot_is_given=walk.corrections.left_foot_passes_first is not None)
 
@@ -220,7 +227,7 @@ class FitScorer:
 
 
 def _posed(refiner: Refiner | None, alignment: Alignment, walks: list[Template]) -> tuple[Alignment, Floats]:
-    """A person's own stances, and the offsets of their walks in them."""
+    """A person's own alignment, and the offsets of their walks in it."""
     if refiner:
         alignment = refiner.refined(refiner.refined(alignment, walks[:1], 1), walks[-1:], 1)
     return alignment, alignment.offsets_px(walks)
@@ -229,6 +236,6 @@ def _posed(refiner: Refiner | None, alignment: Alignment, walks: list[Template])
 def _merged(quick_scores: Floats, chosen: list[int], full_scores: Floats) -> Floats:
     """Full scores where there are any; for the others, what their quick scores predict, but never a high rank."""
     predicted = np.polyval(np.polyfit(quick_scores[chosen], full_scores, 1), quick_scores)
-    scores = np.minimum(predicted, np.quantile(full_scores, 0.75))
+    scores = np.minimum(predicted, np.quantile(full_scores, _HIGHEST_PREDICTED_QUANTILE))
     scores[chosen] = full_scores
     return np.asarray(scores)

@@ -15,9 +15,19 @@ from gaitprint.geometry.projection import project_runs
 from gaitprint.matching.fit.template import Template
 
 POINTS = 160
+"""On each outline: one in about 3 cm."""
 REACH_PX = 8
+"""About 9 cm: an edge that is further off is most often another limb's."""
+# A pixel is then about a voxel.
 _BODY_PX = 150
+# A hull that fills a slit is charged this share of its width.
 _GAP_SHARE = 0.25
+# Directions come from a wider blur than places do, as ragged edges turn much more than they move.
+_PLACE_BLUR_PX, _DIRECTION_BLUR_PX = 0.7, 1.6
+# The true edge lies within this of a border pixel, and a blurred edge falls by at least this much a pixel.
+_FURTHEST_EDGE_PX, _LEAST_FALL_PER_PX = 1.2, 0.1
+# Against aliasing when a mask is shrunk, in the window's pixels.
+_SHRINKING_BLUR_PX = 0.4
 _MARGIN_PX = REACH_PX + 3
 
 
@@ -78,11 +88,10 @@ def _trace(silhouettes: Silhouettes, index: int) -> tuple[Floats, Floats, Floats
     inside = cover > cover.max() / 2
     border = np.concatenate(cv2.findContours(inside.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0])[:, 0]
     pixels = border[np.arange(POINTS) * len(border) // POINTS]
-    # Directions come from a wider blur than places do, as ragged edges turn much more than they move.
-    inwards = _slopes(np.asarray(cv2.GaussianBlur(cover, (0, 0), 1.6)), pixels) + 1e-9
+    inwards = _slopes(np.asarray(cv2.GaussianBlur(cover, (0, 0), _DIRECTION_BLUR_PX)), pixels) + 1e-9
     normals = -inwards / np.linalg.norm(inwards, axis=1, keepdims=True)
-    fall = np.maximum(-(_slopes(cover, pixels) * normals).sum(axis=1), 0.1)
-    points = pixels + normals * ((cover[pixels[:, 1], pixels[:, 0]] - 0.5) / fall).clip(0, 1.2)[:, None]
+    fall = np.maximum(-(_slopes(cover, pixels) * normals).sum(axis=1), _LEAST_FALL_PER_PX)
+    points = pixels + normals * ((cover[pixels[:, 1], pixels[:, 0]] - 0.5) / fall).clip(0, _FURTHEST_EDGE_PX)[:, None]
     walked_px = np.arange(2, 2 * REACH_PX)
     columns, rows = np.rint(points + walked_px[:, None, None] * normals).astype(int).T
     blocked = np.pad(inside, REACH_PX)[rows + REACH_PX, columns + REACH_PX]
@@ -96,11 +105,11 @@ def _windowed(silhouettes: Silhouettes, index: int) -> tuple[Floats, Floats]:
     scale = _BODY_PX / max(mask.shape)
     width, height = (int(side * scale) + 2 * _MARGIN_PX for side in mask.shape[::-1])
     if scale < 1:
-        mask = np.asarray(cv2.GaussianBlur(mask, (0, 0), 0.4 / scale, borderType=cv2.BORDER_CONSTANT))
+        mask = np.asarray(cv2.GaussianBlur(mask, (0, 0), _SHRINKING_BLUR_PX / scale, borderType=cv2.BORDER_CONSTANT))
     shift = _MARGIN_PX + 0.5 * scale - 0.5
     zoomed = cv2.warpAffine(mask, np.array([[scale, 0, shift], [0, scale, shift]]), (width, height))
     window = np.array([*(silhouettes.boxes[index, :2] - _MARGIN_PX / scale), scale, width, height])
-    return window, np.asarray(cv2.GaussianBlur(zoomed, (0, 0), 0.7))
+    return window, np.asarray(cv2.GaussianBlur(zoomed, (0, 0), _PLACE_BLUR_PX))
 
 
 def _slopes(picture: Floats, pixels: Integers) -> Floats:

@@ -17,8 +17,26 @@ from gaitprint.matching.fit.outlines import Outlines
 from gaitprint.matching.fit.template import PHASES, PIVOT_M, STATURE_M, Template, phases_at, usual_step
 from gaitprint.motion.gait import Gait
 
-_TURN_RAD = np.radians(14)
 _UNKNOWNS = 5  # x, y, z, heading, roll
+# A turn that moves an outline by a few pixels, for slopes by differences.
+_TURN_RAD = np.radians(14)
+# Someone who moves at under this share of their usual speed is starting or stopping, which no template shows.
+_LEAST_SPEED_SHARE = 0.45
+# What a slip of one phase between frames costs, in pixels of misfit, and the steps over which slips come by chance.
+_SLIP_COST_PX, _SLIP_STEPS = 0.005, 0.075
+# Neighbouring points share their errors, so each counts for much less than one measurement: by height over the pivot.
+_POINT_HEIGHTS_M, _POINT_WEIGHTS = (-0.4, 0.1), (0.03, 0.1)
+# Standard deviations of real walking. Bends are in metres a step squared, and drifts are for each step.
+_PATH_BEND_M = 0.6
+_FLOAT_DRIFT_M, _FLOAT_SPREAD_M = 0.1, 0.05
+_HEADING_DRIFT_RAD, _HEADING_ERROR_RAD = 0.15, 0.4
+_ROLL_DRIFT_RAD, _ROLL_SPREAD_RAD = 0.05, 0.15
+# Larger offsets are mostly of another limb, so they level off, and the true slope is gentler than the geometry says.
+_SOFT_LIMIT_PX, _SLOPE_SHARE = 5, 0.65
+# Slopes by heading hold for no larger a turn in one round.
+_MOST_TURN_RAD = 0.3
+# Keeps the system solvable where the outlines say nothing of an unknown.
+_DAMPING = 1e-2
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +123,7 @@ def initial_alignment(walk: Walk, gait: Gait, most_frames: int) -> Alignment:
     assert walk.camera
     period = usual_step(gait)
     moves_m = np.linalg.norm(gait.floor_at(walk.times + period / 4) - gait.floor_at(walk.times - period / 4), axis=1)
-    moving = np.flatnonzero(moves_m >= 0.45 * np.median(moves_m))
+    moving = np.flatnonzero(moves_m >= _LEAST_SPEED_SHARE * np.median(moves_m))
     chosen = walk.take(moving[np.unique(np.linspace(0, len(moving) - 1, most_frames).round().astype(int))])
     standing_m = np.column_stack(
         [gait.floor_at(chosen.times), np.full(len(chosen), PIVOT_M * gait.stature_m / STATURE_M)]
@@ -144,7 +162,7 @@ def with_phases(alignment: Alignment, templates: Sequence[Template], shifts: Int
     slips = (shifts[:, None] - shifts + PHASES // 2) % PHASES - PHASES // 2
     total, sources = costs[0], []
     for frame, steps in enumerate(np.diff(alignment.steps), 1):
-        arrivals = total + 0.02 * slips**2 / (0.3 + 4 * steps)
+        arrivals = total + _SLIP_COST_PX * slips**2 / (_SLIP_STEPS + steps)
         sources.append(arrivals.argmin(axis=1))
         total = arrivals.min(axis=1) + costs[frame]
     path = [total.argmin()]
@@ -169,30 +187,28 @@ class Refiner:
         rolling = (np.cross(alignment.sight[:, None], places_m) * normals).sum(axis=2)
         turn_slopes = alignment.turn_slopes(templates)
         slopes = np.dstack([normals / pixel_m[..., None], turn_slopes, rolling / pixel_m])
-        # Neighbouring points share their errors, so each counts for much less than one measurement; legs for least.
-        weights = np.interp(places_m[..., 2], [-0.4, 0.1], [0.03, 0.1])
+        weights = np.interp(places_m[..., 2], _POINT_HEIGHTS_M, _POINT_WEIGHTS)
         weighted = (slopes * weights[..., None]).transpose(0, 2, 1)
         count, each = len(alignment.steps), np.eye(len(alignment.steps))
         bending, drifting = _roughness(alignment.steps, 2), _roughness(alignment.steps, 1)
         precisions = np.array(
             [
-                bending / 0.6**2,
-                bending / 0.6**2,
-                drifting / 0.1**2 + (each - 1 / count) / 0.05**2,
-                drifting / 0.15**2 + each / 0.4**2,
-                drifting / 0.05**2 + each / 0.15**2,
+                bending / _PATH_BEND_M**2,
+                bending / _PATH_BEND_M**2,
+                drifting / _FLOAT_DRIFT_M**2 + (each - 1 / count) / _FLOAT_SPREAD_M**2,
+                drifting / _HEADING_DRIFT_RAD**2 + each / _HEADING_ERROR_RAD**2,
+                drifting / _ROLL_DRIFT_RAD**2 + each / _ROLL_SPREAD_RAD**2,
             ]
         )
         system = np.zeros((_UNKNOWNS, count, _UNKNOWNS, count))
-        # Offsets saturate, so the true slope is gentler than the geometry says.
-        system[:, np.arange(count), :, np.arange(count)] = 0.65 * weighted @ slopes
-        system[np.arange(_UNKNOWNS), :, np.arange(_UNKNOWNS)] += precisions + 1e-2 * each
+        system[:, np.arange(count), :, np.arange(count)] = _SLOPE_SHARE * weighted @ slopes
+        system[np.arange(_UNKNOWNS), :, np.arange(_UNKNOWNS)] += precisions + _DAMPING * each
         return cls(start, turn_slopes, weighted, precisions, np.linalg.inv(system.reshape(_UNKNOWNS * count, -1)))
 
     def refined(self, alignment: Alignment, templates: Sequence[Template], rounds: int) -> Alignment:
         """Moved towards the mean of the templates."""
         for _ in range(rounds):
-            offsets_px = 5 * np.tanh(alignment.offsets_px(templates).mean(axis=0) / 5)
+            offsets_px = _SOFT_LIMIT_PX * np.tanh(alignment.offsets_px(templates).mean(axis=0) / _SOFT_LIMIT_PX)
             state = np.vstack(
                 [alignment.pivots_m.T, alignment.heading_rad - self.start.heading_rad, alignment.roll_rad]
             )
@@ -203,7 +219,7 @@ class Refiner:
             alignment = replace(
                 alignment,
                 pivots_m=alignment.pivots_m + change[:3].T,
-                heading_rad=alignment.heading_rad + change[3].clip(-0.3, 0.3),
+                heading_rad=alignment.heading_rad + change[3].clip(-_MOST_TURN_RAD, _MOST_TURN_RAD),
                 roll_rad=alignment.roll_rad + change[4],
             )
         return alignment
