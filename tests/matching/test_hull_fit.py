@@ -11,8 +11,8 @@ from gaitprint.matching.fit.outlines import Outlines
 from gaitprint.matching.fit.posing import Refiner, body_poses, fit_alignment, initial_alignment
 from gaitprint.matching.fit.template import Template, template_arrays
 from gaitprint.motion.camera_gait import camera_gait
-from gaitprint.simulation import perform
-from tests.matching.simulated import CAMERAS, camera_walk, hull_walk
+from gaitprint.simulation import filmed_walk, perform
+from tests.matching.simulated import CAMERAS, STRAIGHT, camera_walk, hull_walk
 
 PEOPLE = range(1, 7)
 
@@ -41,6 +41,15 @@ def test_offsets_recover_a_planted_outline(grown_px):
     outlines = Outlines.of(Silhouettes.from_masks([grown]), camera)
     offsets_px = outlines.offsets_px(template, pose, phase) / outlines.windows[0, 2]
     assert offsets_px.mean() == pytest.approx(-grown_px, abs=0.5)
+
+
+def test_a_replayed_template_walks_in_step_with_its_walk():
+    walk, camera = hull_walk(1), CAMERAS["side"]
+    hulls, poses = HullFit().replayed(walk, template_arrays(walk))
+    true = filmed_walk(perform(1, route=STRAIGHT), camera, fps=20)
+    drawn = replace(true, silhouettes=project_hulls(hulls, camera, poses=poses[:, :3]))
+    assert len(true) == len(walk)
+    assert np.quantile([overlap(true, drawn, index) for index in range(len(true))], 0.1) > 0.7
 
 
 def test_posing_recovers_a_wrong_start_and_the_stature():
