@@ -12,6 +12,7 @@ from gaitprint.cli.app import app
 from gaitprint.simulation import Route, perform, side_camera, side_walk, write_clip, write_rig_masks
 from tests.manual.commands import commands
 from tests.manual.pages import PAGES, blocks, gaitprint_commands
+from tests.matching.circuits import SQUARE, centred
 from tests.matching.simulated import RIG, STRAIGHT, hull_walk
 
 # These need a camera, a server, a chessboard, a model or outside data, so they are only parsed.
@@ -43,6 +44,7 @@ def files(tmp_path_factory):
             film(f"p{person}-{day}.mp4", person, day)
             rows.append(f"p{person}-{day}.mp4,p{person:02},{role},d{day},{'female' if person == 2 else 'male'}")
     (folder / "walks.csv").write_text("\n".join(rows), encoding="utf-8")
+    write_clip(folder / "square.mp4", perform(1, 5, route=centred(SQUARE)), door, colour=False, fps=_FPS)
     film("passer-by.mp4", 40, 0)
     film("other.mp4", 41, 0)
     (folder / "others.csv").write_text("path\nother.mp4", encoding="utf-8")
