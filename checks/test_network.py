@@ -26,6 +26,7 @@ def test_across_views(unpacked):
         print(result.method, result.condition, *halves, sep=", ")
         rates[result.method].append(result.rank1.value)
     assert np.mean(rates["auto"]) > max(0.6, np.mean(rates["bands"]) + 0.1)
+    assert rates["auto"][-1] >= 0.9, "from the front to the rear"
 
 
 def test_only_walks_are_ranked(unpacked):
