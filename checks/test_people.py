@@ -102,8 +102,10 @@ def test_a_real_man_who_crosses_his_own_mirror_image_is_never_swapped_with_it(da
 
 
 def test_no_kth_video_is_refused(data):
-    evaluation = gaitprint.evaluate(data / "kth/walks.csv")
+    evaluation = gaitprint.evaluate(data / "kth/walks.csv", evidence=True)
     rank1 = {result.condition: result.rank1.value for result in evaluation.results}
     print("\nKTH with the person model:", ", ".join(f"{name} {rate:.1%}" for name, rate in rank1.items()))
+    print(*(f"{result.condition}: {result.evidence}" for result in evaluation.results), sep="\n")
     assert not evaluation.failures
+    assert all(result.evidence.cllr < 1 for result in evaluation.results)
     assert rank1["indoors"] >= 0.8 and rank1["other-clothes"] >= 0.7

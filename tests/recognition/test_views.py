@@ -59,6 +59,21 @@ def test_no_stranger_matches_the_one_person_who_was_enrolled_from_their_view(tmp
     assert gaitprint.verify(tmp_path / "g", "p0", seen(0, take=1)).log10_lr >= -0.3, "another view clears no one"
 
 
+def test_no_cohort_makes_the_front_comparable_with_the_side(tmp_path):
+    enrolled(map(seen, range(12)), tmp_path / "g")
+    cohort = [seen(person, 88) for person in range(20, 25)]
+    with pytest.raises(gaitprint.InputError, match="p0 was not enrolled from anywhere near"):
+        gaitprint.verify(tmp_path / "g", "p0", seen(0, 88, take=1), cohort=cohort)
+
+
+def test_a_pace_outside_the_validation_is_a_limit(tmp_path):
+    enrolled(map(seen, range(12)), tmp_path / "g")
+    usual = seen(0, take=1)
+    for walk, expected in ((usual, False), (replace(usual, times=1.8 * usual.times), True)):
+        limits = gaitprint.verify(tmp_path / "g", "p0", walk).limits
+        assert any("steps a minute" in limit for limit in limits) == expected
+
+
 def test_a_circuit_counts_for_all_its_views_and_as_one_walk(tmp_path):
     identifier = enrolled([circuit(1), *map(seen, range(2, 13))], tmp_path / "g")
     for result in (identifier.rank(probe(person, *route)) for person in (20, 21) for route in [(50,), (45, 90)]):

@@ -22,8 +22,8 @@ from gaitprint.core.parallel import parallel_map
 from gaitprint.core.reading import ReadOptions
 from gaitprint.core.walk import Corrections
 from gaitprint.formats.corrections import read_corrections
+from gaitprint.recognition.ratio import ratio_text
 from gaitprint.recognition.signatures import bare
-from gaitprint.reports.case import ratio_text
 from gaitprint.reports.pose_overlay import posed_like
 from gaitprint.reports.repeat import repeat, shell_words
 from gaitprint.simulation import perform, side_camera, side_walk, write_clip

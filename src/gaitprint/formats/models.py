@@ -131,7 +131,8 @@ def fetch_model(address: str = ADDRESS) -> Path:
     try:
         return Path(pooch.retrieve(address, f"sha256:{SHA256}", target.name, target.parent, downloader=download))
     except requests.RequestException as error:
-        cause = f"the person model can't be downloaded ({type(error).__name__})"
+        fault = type(error).__name__ if error.response is None else f"the server answers {error.response.status_code}"
+        cause = f"the person model can't be downloaded ({fault})"
     except ValueError:
         cause = "what was downloaded is not the person model, or is cut off"
     raise InputError(address, cause, f"try again, or {_OFFLINE}")

@@ -1,13 +1,17 @@
 """Where a likelihood ratio's case lies outside the footage of docs/evidence.md."""
 
+from contextlib import suppress
+
+from gaitprint.core.errors import InputError
 from gaitprint.core.walk import Walk
 from gaitprint.features.framing import height_px
 from gaitprint.matching.registry import get_matcher
-from gaitprint.motion.period import frame_interval
+from gaitprint.motion.period import frame_interval, step_period
 from gaitprint.recognition.conditions import loaded_regions
 from gaitprint.recognition.weight_of_evidence import WeightOfEvidence
 
 _LEAST_HEIGHT_PX, _LEAST_FPS = 60, 24
+_SLOWEST_STEPS_PER_MIN, _FASTEST_STEPS_PER_MIN = 75, 150
 _NOTABLE_SHARE_KEPT = 0.8  # A smaller discount is not worth a sentence.
 
 
@@ -56,6 +60,10 @@ def _footage_limits(probe: Walk) -> list[str]:
     limits = []
     if (size_px := height_px(probe)) < _LEAST_HEIGHT_PX:
         limits.append(f"The walker is {size_px:.0f} pixels high; validation starts at {_LEAST_HEIGHT_PX}.")
+    with suppress(InputError):
+        if probe.timed and not _SLOWEST_STEPS_PER_MIN <= (cadence := 60 / step_period(probe)) <= _FASTEST_STEPS_PER_MIN:
+            validated = f"{_SLOWEST_STEPS_PER_MIN} to {_FASTEST_STEPS_PER_MIN}"
+            limits.append(f"The walker takes {cadence:.0f} steps a minute; validation used {validated}.")
     if not probe.timed:
         limits.append("The frames have no rate; validation used 25 to 30 frames a second.")
     elif (fps := 1 / frame_interval(probe)) < _LEAST_FPS:

@@ -97,6 +97,12 @@ def densities(
     return same, peak * (1 + (normalised / scale) ** 2 / freedom) ** (-(freedom + 1) / 2)
 
 
+def ratio_text(log10_ratio: float) -> str:
+    """To two figures, and as a fraction under 1."""
+    rounded = f"{float(f'{10 ** abs(log10_ratio):.2g}'):,.10g}"
+    return rounded if log10_ratio >= 0 or rounded == "1" else f"1/{rounded}"
+
+
 def in_words(log10_ratio: float) -> str:
     strength = next(word for limit, word in _STRENGTHS if abs(log10_ratio) <= limit)
     if not strength:

@@ -131,13 +131,18 @@ def _gallery_cohort(
     view_deg = own.view_deg[0] if np.isnan(seen_deg := usual(clip.view_deg)).any() else seen_deg
     own_gaps = gaps(clip, own, view_deg)[0]
     unlike = [name for name, gap in zip(MEASURED, own_gaps, strict=True) if gap > 1]
-    if has_cohort and too_far(gaps(clip, index.cohort_conditions, view_deg), own_gaps).any(axis=1).mean() <= 0.5:
-        return others, unlike
     in_3d = index.has_hulls and not next(iter(comparison.probes)).in_3d
     remedy = "give its calibration with --camera" if in_3d else _FILM_OTHERS
     view = f"this clip's view ({view_in_words(view_deg, float(usual(clip.sweep_deg)))})"
-    if np.linalg.norm(view_gaps_deg(clip, own, view_deg)[0] / MODEL.farthest_view_deg) > 1:
-        raise WithheldError(comparison.name, f"{person} was not enrolled from anywhere near {view}", remedy)
+    too_distant = f"{person} was not enrolled from anywhere near {view}"
+    view_apart = view_gaps_deg(clip, own, view_deg)[0] / MODEL.farthest_view_deg
+    # From the side to the front, real people's scores are no better than chance, and no cohort mends that.
+    if view_apart[0] > 1:
+        raise WithheldError(comparison.name, too_distant, remedy if in_3d else "use a walk of theirs from this view")
+    if has_cohort and too_far(gaps(clip, index.cohort_conditions, view_deg), own_gaps).any(axis=1).mean() <= 0.5:
+        return others, unlike
+    if np.linalg.norm(view_apart) > 1:
+        raise WithheldError(comparison.name, too_distant, remedy)
     far = too_far(gaps(clip, index.conditions, view_deg), own_gaps)
     matched = others & (np.bincount(index.owner_numbers, ~far.any(axis=1)) > 0)
     if matched.sum() >= MODEL.fewest_people:

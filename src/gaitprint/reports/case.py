@@ -108,6 +108,7 @@ class Finding:
     weight: Weight | None
     no_weight: str
     decision: Decision | None
+    false_alarm_rate: float
     scores: Mapping[str, float]
     support: Support | None
     passes: Sequence[AnyWalk]
@@ -147,12 +148,6 @@ def overlay_note(*, projected: bool) -> str:
     )
 
 
-def ratio_text(log10_ratio: float) -> str:
-    """To two figures, and as a fraction under 1."""
-    rounded = f"{float(f'{10 ** abs(log10_ratio):.2g}'):,.10g}"
-    return rounded if log10_ratio >= 0 or rounded == "1" else f"1/{rounded}"
-
-
 def case_page(findings: Sequence[Finding], file: CaseFile | None = None) -> str:
     """The HTML of the report. It holds silhouettes and no colour picture."""
     return render_page("case.html", sections=[_section(finding) for finding in findings], file=file, **case_context())
@@ -186,6 +181,7 @@ def _section(finding: Finding) -> dict[str, object]:
         "finding": finding,
         "subject": passes_in_words(finding.passes),
         "decision": finding.decision and DECISIONS[finding.decision],
+        "false_alarm_rate": f"{100 * finding.false_alarm_rate:g}%",
         "qualities": qualities(finding.passes),
         "corrections": [*manual_corrections(finding.options, timed=finding.probe.timed), *finding.notes],
         "hashes": _hashes(finding),

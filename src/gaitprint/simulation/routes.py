@@ -28,7 +28,7 @@ class Route:
     middle_m : (float, float), default (0.0, 0.0)
         The x and y of its midpoint, in metres.
     turn_deg : float, default 0.0
-        By how many degrees it bends to the left.
+        By how many degrees it turns to the left at each bend.
     bend_m : float, default 1.8
         The length of its central part, over which it bends.
     weave_deg : float, default 0.0

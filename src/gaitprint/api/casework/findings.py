@@ -10,10 +10,11 @@ from gaitprint.matching.registry import method_name
 from gaitprint.motion.side_view import side_view
 from gaitprint.recognition.conditions import in_words
 from gaitprint.recognition.passes import walks_of
+from gaitprint.recognition.ratio import ratio_text
 from gaitprint.recognition.recogniser import verification
 from gaitprint.recognition.results import Identification, Verification
 from gaitprint.recognition.settings import Settings
-from gaitprint.reports.case import Finding, Weight, ratio_text
+from gaitprint.reports.case import Finding, Weight
 from gaitprint.reports.pose_overlay import posed_like
 from gaitprint.reports.repeat import Repeat, repeat
 
@@ -56,6 +57,7 @@ def finding_of(result: Identification | Verification, settings: Settings | None 
         options=settings.options,
         repeat=_repeat(result, settings),
         warnings=result.warnings,
+        false_alarm_rate=settings.false_alarm_rate,
     )
 
 
@@ -93,11 +95,12 @@ def weight_of(result: Verification) -> Weight:
     reference = result.reference
     facts = {"Population": reference.description}
     if reference.rank1_error is None or reference.equal_error_rate is None:
-        facts["The method's error on it"] = "unknown, as no one in it has two separate passes"
+        facts["The method's error in trials"] = "unknown, as no one in it has two separate passes"
     else:
-        facts["The method's error on it"] = (
+        facts["The method's error in trials"] = (
             f"in {reference.trials} trials with its own held-out walks, someone else came first in "
-            f"{reference.rank1_error:.1%}, and the equal error rate was {reference.equal_error_rate:.1%}"
+            f"{reference.rank1_error:.1%}, and the equal error rate was {reference.equal_error_rate:.1%}; such walks "
+            "mostly share a day and a camera with the enrolled ones, so a real case does worse"
         )
     facts["SHA-256 of the list of its passes"] = reference.sha256
     facts["This walk"] = (

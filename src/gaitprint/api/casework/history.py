@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gaitprint.api.casework.cases import REFUSED
 from gaitprint.gallery.cases import Event
-from gaitprint.reports.case import ratio_text
+from gaitprint.recognition.ratio import ratio_text
 
 
 @dataclass(frozen=True)
