@@ -2,12 +2,10 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
-
-import numpy as np
 
 from gaitprint.core.errors import InputError, UsageError
 from gaitprint.core.parallel import parallel_map
@@ -18,8 +16,7 @@ from gaitprint.formats.destinations import new_folder, writing
 from gaitprint.formats.video_writer import write_video
 from gaitprint.geometry.meshes import hull_mesh
 from gaitprint.intake.hull_walks import read_hulls
-from gaitprint.motion.hull_gait import hull_gait
-from gaitprint.motion.tight_hulls import tight_hulls
+from gaitprint.motion.tight_hulls import tight_walk
 from gaitprint.reports.turntable import FPS, turntable
 
 MeshFormat = Literal["glb", "ply"]
@@ -102,7 +99,7 @@ def reconstruct(
     if person:
         # A subject who doesn't walk has no other steps to be tightened with.
         with suppress(InputError):
-            walk = replace(walk, hulls=tight_hulls(walk, hull_gait(walk), np.arange(len(walk))))
+            walk = tight_walk(walk)
     digits = max(4, len(str(len(walk))))
     meshes = [folder / f"hull-{index + 1:0{digits}}.{mesh_format}" for index in range(len(walk))]
     jobs = [(walk.hulls.take([index]), path) for index, path in enumerate(meshes)]

@@ -7,6 +7,7 @@ unlike the other (silhouette consistency).
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import cv2
@@ -19,6 +20,7 @@ from gaitprint.core.runs import Hulls, Runs, draw_runs
 from gaitprint.core.walk import HullWalk
 from gaitprint.geometry.projection import floor_poses, project_runs
 from gaitprint.motion.gait import Gait, regular_steps
+from gaitprint.motion.hull_gait import hull_gait
 from gaitprint.motion.kalman import smooth_path
 
 # More cameras than this leave little to take away, and the work grows with their number.
@@ -70,6 +72,13 @@ def tight_hulls(walk: HullWalk, gait: Gait, frames: Integers) -> Hulls:
     if np.median(views.usable.sum(axis=1)) > _MOST_CAMERAS:
         return walk.hulls.take(frames)
     return Hulls.from_runs([views.tightened(frame) for frame in frames.tolist()], walk.hulls.voxel_m)
+
+
+def tight_walk(walk: HullWalk) -> HullWalk:
+    """The walk with `tight_hulls` in all its frames. Raises `InputError` as `hull_gait` does, if no one walks."""
+    hulls = tight_hulls(walk, hull_gait(walk), np.arange(len(walk)))
+    # The same walk keeps what has been measured of it.
+    return walk if np.array_equal(hulls.runs, walk.hulls.runs) else replace(walk, hulls=hulls)
 
 
 def _like_frames(gait: Gait, frame: int) -> Iterator[tuple[int, bool]]:

@@ -17,6 +17,7 @@ from gaitprint.motion.hull_gait import hull_gait
 from gaitprint.motion.network import REGIONS, Prediction
 from gaitprint.motion.period import frame_interval, step_period
 from gaitprint.motion.side_view import side_view
+from gaitprint.motion.tight_hulls import tight_walk
 from gaitprint.motion.viewpoint import UNKNOWN_VIEW, viewpoint_deg
 from gaitprint.motion.walking import prediction_for
 
@@ -67,7 +68,8 @@ def measure(walk: AnyWalk) -> Conditions:
     if isinstance(walk, HullWalk):
         with suppress(InputError):
             record.stature_m = hull_gait(walk).stature_m if walk.to_scale else np.nan
-            _add_shape(record, side_view(walk))
+            # A fat hull would hide a rucksack.
+            _add_shape(record, side_view(tight_walk(walk)))
         return record
     record.height_px, record.segmenter = height_px(walk), walk.segmenter.encode("ascii", "replace")
     if walk.timed and len(walk) > 1:
