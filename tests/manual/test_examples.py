@@ -17,7 +17,7 @@ from tests.matching.simulated import RIG, STRAIGHT, hull_walk
 
 # These need a camera, a server, a chessboard, a model or outside data, so they are only parsed.
 _NOT_RUN = re.compile(
-    r"^(serve|case|capture|calibrate (board|walker)|models|setup)\b"
+    r"^(serve|case|capture|calibrate (board|walker)|models) |^setup"
     r"|--scheduler|GaitDataset|kth/|tunnel-(slow|brisk)|clothed/|marks|recordings/|onnx:"
 )
 _SMALLER_SET = ["--people", "2", "--fps", "10"]

@@ -287,7 +287,7 @@ def _check_owners(database: Database) -> None:
     database.check("people")
     # SQLite's own check of the others would read every walk, and look up every hash. Sums need no order.
     for table, owner, index in _OWNERS:
-        sums = f"SELECT count(*), total(id), total({owner}), total(id * ({owner}) % 1000003) FROM {table}"
+        sums = f"SELECT count(*), total(id), total({owner}), total(id * ({owner}) % 1000003) FROM main.{table}"
         # In one statement, or a writer's commit between the two would look like damage.
         if not database.value(f"SELECT ({sums} NOT INDEXED) = ({sums} INDEXED BY {index})"):
             raise DamagedGalleryError(database.path)
