@@ -14,9 +14,12 @@ USUAL = (
     *("real_footage", "person", "commands", "casework", "gallery_commands", "rig_commands", "dataset_commands"),
     *("scale", "network", "carving", "ellipses", "dtw", "fourier", "projection"),
 )
-LONG = ("workers", "segmentation", "walker_rig", "shortlist", "hull_scale", "evaluation", "large_evaluation")
+LONG = (
+    *("workers", "segmentation", "long_recording", "walker_rig"),
+    *("shortlist", "hull_scale", "evaluation", "large_evaluation"),
+)
 # The other topics time background subtraction, which `auto` is without the model.
-WITH_MODEL = ("person", "walker_rig", "gallery_commands")
+WITH_MODEL = ("person", "long_recording", "walker_rig", "gallery_commands")
 COLUMNS = ("job", "time", "cold", "API", "workbench", "peak MB", "peer", "peer's time", "speed-up", "note")
 
 

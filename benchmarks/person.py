@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.harness import Timing, command
 from benchmarks.real_footage import FULL_HD, enlarged, small_gallery
-from benchmarks.segmentation import FPS, write_loop, write_pass
+from benchmarks.segmentation import write_loop, write_pass
 
 _MEDIAPIPE = """
 import sys, time, cv2, mediapipe
@@ -33,9 +33,9 @@ def beside_mediapipe(job, gallery, clip):
 
 def measure():
     with tempfile.TemporaryDirectory() as scratch:
-        gallery, once, clip, long_clip = (Path(scratch, name) for name in ("gallery", "1.mp4", "2.mp4", "3.mp4"))
+        gallery, once, clip = (Path(scratch, name) for name in ("gallery", "1.mp4", "2.mp4"))
         small_gallery(gallery)
-        frames = write_pass(once)
+        write_pass(once)
         write_loop(clip, once, 3)
         yield beside_mediapipe("`identify` with `person`, 19 s of 1080p", gallery, clip)
         if data := os.environ.get("GAITPRINT_DATA"):
@@ -47,6 +47,3 @@ def measure():
                 job = f"the same, 20 s of real {name} footage enlarged to 1080p"
                 yield beside_mediapipe(job, gallery, enlarged(Path(scratch, f"{name}.mp4"), sources, FULL_HD, 20, fps))
             yield beside_mediapipe("the same, four real walkers, 7.8 s of 480p", gallery, real / "group-front-1.mp4")
-        write_loop(long_clip, once, round(600 * FPS / frames))
-        seconds, megabytes = command("identify", gallery, long_clip, "--follow", "--segmenter", "person")
-        yield Timing("`identify --follow` with `person`, ten minutes of 1080p", seconds, megabytes=megabytes)
