@@ -33,7 +33,7 @@ def on_set(new, size, folder):
             lambda: gaitprint.evaluate(folder, evidence=True, outputs=gaitprint.Outputs(report=new(".html"))),
         ),
         (
-            "`study weights`, clips cached",
+            "`study weights`, masks cached",
             lambda: ["study", "weights", folder],
             lambda: gaitprint.study("weights", folder),
         ),

@@ -28,7 +28,9 @@ def measure():
         manifest = colour_set(1) / "walks.csv"
         two, one = (command("enroll", files.new(), "--from", manifest, "--workers", count)[0] for count in (2, 1))
         yield Timing("`enroll --from` 12 clips, two threads", two, "one worker", one)
-        clip = colour_clip(10)
+        clip, other = colour_clip(10), colour_clip(10, 4)
+        two, one = (command("enroll", files.new(), "p", clip, other, "--confirm", "--workers", n)[0] for n in (2, 1))
+        yield Timing("`enroll` two 50 s clips, two threads", two, "one worker", one)
         apart = lateness(lambda: enroll_apart(Job(str(files.new()), "p", str(clip), "", "", "", None, track=1)))
         within = lateness(lambda: gaitprint.enroll(files.new(), "p", clip, options=gaitprint.ReadOptions(track=1)))
         yield Timing("a camera's longest wait while a walk is enrolled in a process", apart, "in a thread", within)

@@ -36,7 +36,7 @@ def test_casia_c_with_half_of_the_people_left_out(unpacked):
         for figure in ("enrolled_accepted", "strangers_refused", "cllr")
     )
     print(f"\nCASIA-C without bags: accepted {accepted:.1%}, strangers refused {refused:.1%}, Cllr {cllr:.3f}")
-    assert accepted >= 0.83 and refused >= 0.98 and cllr < 0.15
+    assert accepted >= 0.85 and refused >= 0.98 and cllr < 0.15
     assert max(result.evidence.cllr for result in results) < 1
 
 

@@ -105,7 +105,9 @@ def test_no_kth_video_is_refused(data):
     evaluation = gaitprint.evaluate(data / "kth/walks.csv", evidence=True)
     rank1 = {result.condition: result.rank1.value for result in evaluation.results}
     print("\nKTH with the person model:", ", ".join(f"{name} {rate:.1%}" for name, rate in rank1.items()))
-    print(*(f"{result.condition}: {result.evidence}" for result in evaluation.results), sep="\n")
+    for name, found in ((result.condition, result.evidence) for result in evaluation.results):
+        over_10 = f"over 10: {found.true_claims_over_10:.0%} of true claims, {found.false_claims_over_10:.1%} of false"
+        print(f"{name}: {over_10}; Cllr {found.cllr:.3f}, at least {found.min_cllr:.3f}")
+        assert found.cllr < 1 and found.false_claims_over_10 <= 0.01
     assert not evaluation.failures
-    assert all(result.evidence.cllr < 1 for result in evaluation.results)
     assert rank1["indoors"] >= 0.8 and rank1["other-clothes"] >= 0.7
