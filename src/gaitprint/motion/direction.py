@@ -76,7 +76,7 @@ def _towards(walk: Walk, keypoints: Floats) -> float:
 
 def _drift_heights(walk: Walk) -> float:
     """The travel across the picture of someone who plainly comes nearer or goes away at a slant; else 0."""
-    heights, across = np.diff(walk.silhouettes.boxes[:, 1::2]), travel_heights(walk)
+    heights, across = walk.silhouettes.heights_px, travel_heights(walk)
     if abs(across) < _SWAY_HEIGHTS or heights.max() > _CROPPED_HEIGHT_SHARE * walk.frame_size[1]:
         return 0.0
     along = 2 * abs(_growth(walk)) * FOCAL_LENGTH_FRAMES * max(walk.frame_size) / np.median(heights)

@@ -1,14 +1,13 @@
 """The rhythm of a walk."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gaitprint.core.arrays import Flags, Floats
+from gaitprint.core.arrays import Flags
 from gaitprint.core.errors import InputError
-from gaitprint.core.runs import Silhouettes
 from gaitprint.core.walk import Walk
+from gaitprint.motion.memo import PassMemo
 from gaitprint.motion.step_search import FEWEST_FRAMES_A_STEP, MOST_STEPS, fit_steps
 
 _FEWEST_FRAMES = 6  # A trend and one wave have four unknowns.
@@ -46,8 +45,7 @@ class Rhythm:
     clear: bool
 
 
-# By the silhouettes, as a walk is copied whenever it is given a name or a camera.
-_rhythms: WeakKeyDictionary[Silhouettes, tuple[Floats, tuple[object, ...], Rhythm]] = WeakKeyDictionary()
+_rhythms = PassMemo[Rhythm]()
 
 
 def step_rhythm(walk: Walk) -> Rhythm:
@@ -69,10 +67,7 @@ def step_rhythm(walk: Walk) -> Rhythm:
         If nothing moves in a walking rhythm, there is under about one cycle, or there are under 4.5 frames a second.
     """
     facts = (walk.timed, walk.camera_moves, walk.keypoints is None, walk.frame_size)
-    known = _rhythms.get(walk.silhouettes)
-    if known is None or known[1] != facts or not np.array_equal(known[0], walk.times):
-        known = _rhythms[walk.silhouettes] = (walk.times, facts, _measure(walk))
-    return known[2]
+    return _rhythms.of(walk, facts, lambda: _measure(walk))
 
 
 def step_period(walk: Walk) -> float:

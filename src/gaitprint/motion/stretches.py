@@ -1,14 +1,13 @@
 """Cutting a pass whose view changes, as it does in a turn, into stretches that each have one view."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from gaitprint.core.arrays import Floats
-from gaitprint.core.runs import Silhouettes
 from gaitprint.core.walk import Walk
 from gaitprint.features.normalisation import centroids
+from gaitprint.motion.memo import PassMemo
 from gaitprint.motion.network import predict
 from gaitprint.motion.period import step_period
 from gaitprint.motion.registration import register_frames
@@ -33,8 +32,7 @@ class Stretch:
     turn_deg: float
 
 
-# By the silhouettes, as a walk is copied whenever it is given a name or a camera.
-_known: WeakKeyDictionary[Silhouettes, tuple[tuple[object, ...], list[Stretch]]] = WeakKeyDictionary()
+_known = PassMemo[list[Stretch]]()
 
 
 def stretches_of(walk: Walk) -> list[Stretch]:
@@ -46,11 +44,8 @@ def stretches_of(walk: Walk) -> list[Stretch]:
         The pass shows no steps.
     """
     period = step_period(walk)
-    facts = (period, walk.camera_moves, walk.times.tobytes())
-    known = _known.get(walk.silhouettes)
-    if known is None or known[0] != facts:
-        known = _known[walk.silhouettes] = (facts, _cut(walk, period))
-    return known[1]
+    facts = (period, walk.camera_moves)
+    return _known.of(walk, facts, lambda: _cut(walk, period))
 
 
 def _cut(walk: Walk, period: float) -> list[Stretch]:
@@ -72,6 +67,6 @@ def _windows(steps: Floats) -> list[slice]:
 
 
 def _changes_speed(walk: Walk, steps: Floats, windows: list[slice]) -> bool:
-    columns, (_, top, _, bottom) = centroids(walk.silhouettes)[:, 0], walk.silhouettes.boxes.T
-    speeds = [np.polyfit(steps[one], columns[one], 1)[0] / np.mean(bottom[one] - top[one]) for one in windows]
+    columns, heights = centroids(walk.silhouettes)[:, 0], walk.silhouettes.heights_px
+    speeds = [np.polyfit(steps[one], columns[one], 1)[0] / np.mean(heights[one]) for one in windows]
     return bool(np.ptp(speeds) > _LEAST_SPEED_CHANGE)

@@ -1,11 +1,9 @@
 """What the network sees in any pass, and whether that is a person who walks."""
 
-from weakref import WeakKeyDictionary
-
 from gaitprint.core.errors import InputError
-from gaitprint.core.runs import Silhouettes
 from gaitprint.core.walk import Walk
 from gaitprint.motion.direction import walking_direction
+from gaitprint.motion.memo import PassMemo
 from gaitprint.motion.network import Prediction, predict
 from gaitprint.motion.period import step_period
 from gaitprint.motion.registration import register_frames
@@ -14,8 +12,7 @@ from gaitprint.motion.registration import register_frames
 _LEAST_WALKING = 0.02
 _USUAL_STEP_S, _USUAL_STEP_FRAMES = 0.55, 14  # 109 steps a minute; the same at 25 frames a second.
 
-# By the silhouettes, as a walk is copied whenever it is given a name or a camera.
-_predictions: WeakKeyDictionary[Silhouettes, tuple[tuple[object, ...], Prediction]] = WeakKeyDictionary()
+_predictions = PassMemo[Prediction]()
 
 
 def period_or_usual(walk: Walk) -> float:
@@ -29,11 +26,8 @@ def period_or_usual(walk: Walk) -> float:
 def prediction_for(walk: Walk) -> Prediction:
     """Made once for a pass, whether or not it shows a walker."""
     period = period_or_usual(walk)
-    facts = (period, walking_direction(walk), walk.times.tobytes())
-    known = _predictions.get(walk.silhouettes)
-    if known is None or known[0] != facts:
-        known = _predictions[walk.silhouettes] = (facts, predict(register_frames(walk, period=period)))
-    return known[1]
+    facts = (period, walking_direction(walk))
+    return _predictions.of(walk, facts, lambda: predict(register_frames(walk, period=period)))
 
 
 def check_walking(walk: Walk) -> None:
